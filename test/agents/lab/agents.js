@@ -1,0 +1,132 @@
+// The agents under test, as they come: the settings only reach the mock, skip onboarding and stop updates.
+// `files` maps paths under HOME to text, or to an object to be written as JSON.
+// `ready` matches the screen once the agent takes input; `trustDialog`, once it asks about an untrusted folder.
+
+export const MOCK_PORT = 8787;
+const MOCK_URL = `http://127.0.0.1:${MOCK_PORT}`;
+const KEY = 'dummy-key-00000000000000000000';
+
+export const AGENTS = {
+  claude: {
+    package: '@anthropic-ai/claude-code',
+    version: '2.1.358',
+    command: 'claude',
+    args: ['--permission-mode', 'default'],
+    env: {
+      ANTHROPIC_BASE_URL: MOCK_URL,
+      ANTHROPIC_API_KEY: KEY,
+      DISABLE_AUTOUPDATER: '1',
+      DISABLE_TELEMETRY: '1',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    },
+    files: ({ project, trusted }) => ({
+      '.claude.json': {
+        hasCompletedOnboarding: true,
+        theme: 'dark',
+        customApiKeyResponses: { approved: [KEY.slice(-20)] },
+        projects: { [project]: { hasTrustDialogAccepted: trusted } },
+      },
+    }),
+    ready: /^─+\n❯/m,
+    trustDialog: /trust this folder/,
+  },
+
+  codex: {
+    package: '@openai/codex',
+    version: '0.177.3',
+    command: 'codex',
+    // The shared daemon outlives its pane, and gives every later client the first one's TMUX_PANE.
+    args: ['--no-daemon'],
+    env: { MOCK_API_KEY: KEY },
+    files: ({ project, trusted }) => ({
+      // Newer models use a tool format that the mock doesn't speak, so the upgrade is marked as seen.
+      '.codex/config.toml': `model = "gpt-5.5"
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.daemon_updates = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "${MOCK_URL}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+${trusted ? `\n[projects.${JSON.stringify(project)}]\ntrust_level = "trusted"\n` : ''}`,
+    }),
+    ready: /^› Ask Codex[\s\S]*GPT-5\.5/im,
+    trustDialog: /1\. .*trust/i,
+  },
+
+  gemini: {
+    package: '@google/gemini-cli',
+    version: '0.72.0',
+    command: 'gemini',
+    args: [],
+    env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: MOCK_URL },
+    files: ({ project, trusted }) => ({
+      '.gemini/settings.json': {
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        model: { name: 'gemini-2.5-pro' },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+      },
+      '.gemini/trustedFolders.json': trusted ? { [project]: 'TRUST_FOLDER' } : {},
+    }),
+    ready: /Type your message/,
+    trustDialog: /1\. Trust folder/,
+  },
+
+  qwen: {
+    package: '@qwen-code/qwen-code',
+    version: '0.24.4',
+    command: 'qwen',
+    args: ['--approval-mode', 'default'],
+    env: { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${MOCK_URL}/v1`, OPENAI_MODEL: 'mock' },
+    files: () => ({
+      '.qwen/settings.json': {
+        security: { auth: { selectedType: 'openai' } },
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+      },
+    }),
+    ready: /Type your message/,
+  },
+
+  opencode: {
+    package: 'opencode-ai',
+    version: '1.19.5',
+    command: 'opencode',
+    args: [],
+    env: {
+      OPENCODE_DISABLE_AUTOUPDATE: '1',
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+      OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    },
+    files: () => ({
+      '.config/opencode/opencode.json': {
+        autoupdate: false,
+        share: 'disabled',
+        model: 'mock/mock',
+        permission: { bash: 'ask' },
+        provider: {
+          mock: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${MOCK_URL}/v1`, apiKey: KEY },
+            models: { mock: {} },
+          },
+        },
+      },
+    }),
+    ready: /Build · mock/,
+  },
+};
+
+export function findAgent(name) {
+  if (Object.hasOwn(AGENTS, name)) return AGENTS[name];
+  throw new Error(`Expected one of ${Object.keys(AGENTS).join(', ')}, got "${name}".`);
+}

@@ -1,0 +1,36 @@
+// Usage: npm run test:agents -- [agent...] [--latest] [-- vitest arguments]
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { installAgents } from './lab/install.js';
+import { REPO } from './lab/paths.js';
+
+const DEFAULT_AGENTS = ['claude'];
+
+try {
+  process.exitCode = runTests(parseArguments(process.argv.slice(2)));
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
+
+function parseArguments(argv) {
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const own = argv.slice(0, end);
+  const names = [...new Set(own.filter((word) => word !== '--latest'))];
+  return {
+    names: names.length > 0 ? names : DEFAULT_AGENTS,
+    latest: own.includes('--latest'),
+    vitestArgs: argv.slice(end + 1),
+  };
+}
+
+function runTests({ names, latest, vitestArgs }) {
+  installAgents(names, { latest });
+  const vitest = join(REPO, 'node_modules/vitest/vitest.mjs');
+  const { status } = spawnSync(process.execPath, [vitest, 'run', '--project', 'agents', ...vitestArgs], {
+    cwd: REPO,
+    env: { ...process.env, SWARMQ_AGENTS: names.join(','), SWARMQ_LATEST: latest ? '1' : undefined },
+    stdio: 'inherit',
+  });
+  return status ?? 1;
+}
