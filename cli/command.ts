@@ -1,0 +1,26 @@
+import { Command, type ParseOptionsResult } from 'commander';
+
+const FLAG = /^--?[A-Za-z][\w-]*(=|$)/;
+
+/** A command whose arguments may be prose that starts with a dash, such as a list or front matter. */
+export class TextCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new TextCommand(name);
+  }
+
+  override parseOptions(args: string[]): ParseOptionsResult {
+    const { operands, unknown } = super.parseOptions(args);
+    const isText = this.commands.length === 0 && !unknown.some((word) => FLAG.test(word) || word === '--');
+    return isText ? { operands: [...operands, ...unknown], unknown: [] } : { operands, unknown };
+  }
+}
+
+export const rootOf = (command: Command): string | undefined => command.optsWithGlobals().root;
+
+export const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+export const JSON_FLAG = ['--json', 'print JSON'] as const;
+
+export interface JsonFlag {
+  json?: boolean;
+}

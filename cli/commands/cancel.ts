@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { cancel } from '../../src/broker/cancel.ts';
+import { findMessage } from '../../src/broker/lookup.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { summariser } from '../../src/broker/summary.ts';
+import { SwarmqError } from '../../src/message/errors.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { printJson, say } from '../output.ts';
+
+export const define = (program: Command): Command =>
+  program
+    .command('cancel')
+    .description('close unfinished messages, and free their workers')
+    .argument('<id...>', 'ids, or WORKER/NAME for a dropped file')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq cancel reviewer/review'))
+    .action(async (refs: string[], { json }: JsonFlag, command: Command) => {
+      const queue = loadQueue(rootOf(command));
+      const ids = [...new Set(refs.map((ref) => findMessage(queue, ref).id))];
+      // Last first: cancelling an open task first would let the next one go.
+      for (const id of ids.toReversed()) {
+        try {
+          await cancel(queue, id);
+          say(`Cancelled ${id}.`);
+        } catch (error) {
+          if (!(error instanceof SwarmqError)) throw error;
+          say(`swarmq: ${error.message}`);
+          process.exitCode = error.exitCode;
+        }
+      }
+      if (json) printJson(ids.map((id) => summariser(queue)(findMessage(queue, id))));
+    });

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { enqueue, everyAgent } from '../../src/broker/enqueue.ts';
+import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
+import { summariser } from '../../src/broker/summary.ts';
+import { SwarmqError } from '../../src/message/errors.ts';
+import { printAccepted, warnIfUnwatched } from '../accepted.ts';
+import { example, JSON_FLAG, rootOf } from '../command.ts';
+import { FILE_FLAG, readText } from '../input.ts';
+import { addMessageFlags, readMessageFlags } from '../message-flags.ts';
+import { print, printJson, say } from '../output.ts';
+import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
+
+type Flags = WaitFlags & { file?: string; all?: boolean; wait?: boolean } & Record<string, unknown>;
+
+export function define(program: Command): void {
+  const command = program
+    .command('enqueue')
+    .description('store a message for a worker, and print its id')
+    .argument('[worker]')
+    .argument('[body]', 'the text, or - for standard input')
+    .option(...FILE_FLAG)
+    .option('--all', 'in place of a worker: every one but the sender and the shells');
+  addMessageFlags(command).option('--wait', 'wait for the result, as `swarmq wait` does');
+  addWaitFlags(command)
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq enqueue reviewer "Run the tests" --ttl 10m --wait'))
+    .action(run);
+}
+
+async function run(
+  first: string | undefined,
+  second: string | undefined,
+  flags: Flags,
+  command: Command,
+): Promise<void> {
+  const queue = loadQueue(rootOf(command));
+  const options = readMessageFlags(flags);
+  const waiting = readWaitFlags(flags);
+  if (flags.all && second !== undefined)
+    throw new SwarmqError('--all stands in place of a worker', 'Give one or the other.');
+  if (flags.all && options.id) throw new SwarmqError('--all makes one message for each worker, so it takes no --id');
+  if (!flags.all && first === undefined) throw new SwarmqError('no worker was named', 'Name one, or pass --all.');
+  if (!flags.wait && (flags.timeout || flags.final)) throw new SwarmqError('--timeout and --final need --wait');
+  const workers = flags.all ? everyAgent(queue, options.from) : [requireWorker(queue, first as string).name];
+  const body = await readText(flags.all ? first : second, flags.file);
+  if (body === undefined) throw new SwarmqError('no message was given', 'Pass it as an argument, - or --file.');
+
+  const messages = workers.map((worker) => {
+    const message = enqueue(queue, worker, body, options);
+    if (flags.wait) say(flags.all ? `${message.id} ${worker}` : message.id);
+    else if (!flags.all) printAccepted(queue, message, flags.json);
+    else if (!flags.json) print(`${message.id} ${worker}`);
+    return message;
+  });
+  if (flags.all && flags.json && !flags.wait) printJson(messages.map(summariser(queue)));
+  warnIfUnwatched(queue);
+  if (flags.wait)
+    await waitAndPrint(
+      queue,
+      messages.map(({ id }) => id),
+      waiting,
+      flags.json,
+    );
+}

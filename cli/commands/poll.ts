@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { currentMessage, findMessage } from '../../src/broker/lookup.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { summariser } from '../../src/broker/summary.ts';
+import { outcomeText } from '../../src/message/message.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { print, printJson, say } from '../output.ts';
+
+export const define = (program: Command): Command =>
+  program
+    .command('poll')
+    .description("print a message's state and text at once")
+    .argument('<id|worker>', 'for a worker: its open task, else its last delivered message')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq poll reviewer'))
+    .action((ref: string, { json }: JsonFlag, command: Command) => {
+      const queue = loadQueue(rootOf(command));
+      const message = queue.config.workers.has(ref) ? currentMessage(queue, ref) : findMessage(queue, ref);
+      const summary = message && summariser(queue)(message);
+      if (json) printJson(summary ?? null);
+      else if (summary) print(`${summary.state} ${summary.id}\n${outcomeText(summary)}`);
+      else say(`Nothing has been delivered to ${ref}.`);
+    });

@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { findMessage } from '../../src/broker/lookup.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { type Details, detailsOf } from '../../src/broker/summary.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { print, printJson } from '../output.ts';
+
+const FIELDS = ['id', 'name', 'worker', 'kind', 'from', 'priority', 'state', 'reason', 'expires'] as const;
+
+export const define = (program: Command): Command =>
+  program
+    .command('show')
+    .description('show one message, with its history')
+    .argument('<id>', 'an id, or WORKER/NAME for a dropped file')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq show reviewer/review'))
+    .action((ref: string, { json }: JsonFlag, command: Command) => {
+      const queue = loadQueue(rootOf(command));
+      const details = detailsOf(queue, findMessage(queue, ref));
+      if (json) printJson(details);
+      else printDetails(details);
+    });
+
+function printDetails(details: Details): void {
+  const { history, body, text, reply } = details;
+  print(FIELDS.flatMap((key) => (details[key] ? `${key.padEnd(9)} ${details[key]}` : [])).join('\n'));
+  const steps = history.map(({ at, state, via, reason }) =>
+    [at, state, via && `by ${via}`, reason].filter(Boolean).join('  '),
+  );
+  const sections = { History: steps.join('\n'), Body: body, Text: text, Reply: reply === text ? '' : reply };
+  for (const [title, content] of Object.entries(sections)) {
+    if (content) print(`\n${title}\n${content.trimEnd().replace(/^(?=.)/gm, '  ')}`);
+  }
+}

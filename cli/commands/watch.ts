@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { loadQueue, type Queue } from '../../src/broker/queue.ts';
+import { example, rootOf } from '../command.ts';
+import { detach, tellParent } from '../detach.ts';
+import { say } from '../output.ts';
+
+export const define = (program: Command): Command =>
+  program
+    .command('watch')
+    .description('run the watcher, which delivers mail and reads results')
+    .option('--detach', 'run it in the background, and return once it is ready')
+    .addHelpText('after', example('swarmq watch --detach'))
+    .action(async (flags: { detach?: boolean }, command: Command) => {
+      const queue = loadQueue(rootOf(command));
+      if (!flags.detach) return watch(queue);
+      say(`The watcher is running (pid ${await detach(queue.layout)}). Its log is ${queue.layout.log}`);
+    });
+
+async function watch(queue: Queue): Promise<void> {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+  const log = (line: string): void => say(`${new Date().toISOString()} ${line}`);
+  const onReady = (): void => {
+    log(`watching ${queue.layout.root}`);
+    tellParent();
+  };
+  try {
+    const { runWatcher } = await import('../../src/broker/watcher.ts');
+    await runWatcher(queue, { signal: stop.signal, log, onReady });
+    log('stopped');
+  } catch (error) {
+    tellParent(error);
+    throw error;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { describeLook } from '../../src/broker/panes.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { readStatus } from '../../src/broker/status.ts';
+import { addWorker, type BindRequest, listCandidates, removeWorker } from '../../src/broker/workers.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { printJson, say } from '../output.ts';
+import { printTable } from '../table.ts';
+
+const SOCKET_FLAG = ['--socket <path>', 'the tmux server (default: the one this runs in, else the usual one)'] as const;
+
+export function define(program: Command): void {
+  const worker = program.command('worker').description('add, list and remove workers');
+  worker.addHelpText('after', example('swarmq worker add reviewer --pane %3'));
+  worker
+    .command('add')
+    .description('bind a name to a pane, and to the program that runs there')
+    .argument('<name>')
+    .option('--pane <target>', 'a pane id or an exact tmux name (default: the current pane)')
+    .option(...SOCKET_FLAG)
+    .option('--agent <name>', 'what runs there: an agent, or shell (default: detected; never shell)')
+    .option('--prompt <regex>', 'for any other program: its prompt, which ends at the cursor')
+    .option('--allow-shell', 'let raw mail that starts with ! through')
+    .option(...JSON_FLAG)
+    .addHelpText(
+      'after',
+      example('swarmq worker add reviewer --pane %3', "swarmq worker add py --pane %4 --prompt '^>>> '"),
+    )
+    .action(add);
+  worker
+    .command('list')
+    .description('list the workers')
+    .option('--panes', 'list the panes that could be workers')
+    .option(...SOCKET_FLAG)
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq worker list --panes'))
+    .action(list);
+  worker
+    .command('remove')
+    .description('unbind a name; its mail is kept')
+    .argument('<name>')
+    .addHelpText('after', example('swarmq worker remove reviewer'))
+    .action(async (name: string, _: unknown, command: Command) => {
+      await removeWorker(loadQueue(rootOf(command)), name);
+      say(`Removed ${name}.`);
+    });
+}
+
+async function add(name: string, flags: BindRequest & JsonFlag, command: Command): Promise<void> {
+  const { worker, look } = await addWorker(loadQueue(rootOf(command)), name, flags);
+  if (flags.json) return printJson({ ...worker, state: look.state, reason: look.reason });
+  say(`Bound ${name} to ${worker.program} in pane ${worker.pane}. ${describeLook(name, look) || 'It is idle'}.`);
+}
+
+async function list(flags: { panes?: boolean; socket?: string } & JsonFlag, command: Command): Promise<void> {
+  const queue = loadQueue(rootOf(command));
+  if (flags.panes) {
+    const panes = await listCandidates(queue, flags.socket);
+    const rows = panes.map(({ pane, target, program, agent, worker }) => [
+      pane,
+      target,
+      program,
+      agent ?? '',
+      worker ?? '',
+    ]);
+    return flags.json ? printJson(panes) : printTable(['PANE', 'TARGET', 'PROGRAM', 'AGENT', 'WORKER'], rows);
+  }
+  const { workers } = await readStatus(queue);
+  if (flags.json) return printJson(workers);
+  if (workers.length === 0) say('No workers yet. Add one with `swarmq worker add NAME --pane PANE`.');
+  printTable(
+    ['WORKER', 'AGENT', 'STATE', 'PANE', 'SOCKET'],
+    workers.map((w) => [w.name, w.agent, w.state, w.pane, w.socket]),
+  );
+}

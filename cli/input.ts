@@ -1,0 +1,37 @@
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { duration } from '../src/message/duration.ts';
+import { describeError, SwarmqError, shown } from '../src/message/errors.ts';
+import { LIMITS } from '../src/message/limits.ts';
+import { decodeText } from '../src/message/text.ts';
+
+export const FILE_FLAG = ['--file <path>', "take the text from a file; it follows the argument's text"] as const;
+
+/** Text from an argument, `-` for standard input, and `--file`. It is never parsed. */
+export async function readText(argument: string | undefined, file: string | undefined): Promise<string | undefined> {
+  const first = argument === '-' ? await readStream('standard input', process.stdin) : argument;
+  if (file === undefined) return first;
+  const second = await readStream(file, file === '-' ? process.stdin : createReadStream(file));
+  return first ? `${first.trimEnd()}\n\n${second}` : second;
+}
+
+export function readDuration(flag: string, text: string): number {
+  const result = duration.safeParse(text);
+  if (result.success) return result.data;
+  throw new SwarmqError(`${flag} must be ${result.error.issues[0]?.message}, not ${shown(text)}`);
+}
+
+async function readStream(name: string, stream: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of stream) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LIMITS.messageBytes) break;
+    }
+    return decodeText(Buffer.concat(chunks));
+  } catch (error) {
+    throw new SwarmqError(`cannot use ${name}: ${describeError(error)}`);
+  }
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { describeError, EXIT, errorCode, SwarmqError } from '../src/message/errors.ts';
+import { TextCommand } from './command.ts';
+import { say } from './output.ts';
+
+const COMMANDS = {
+  init: () => import('./commands/init.ts'),
+  worker: () => import('./commands/worker.ts'),
+  watch: () => import('./commands/watch.ts'),
+  stop: () => import('./commands/stop.ts'),
+  enqueue: () => import('./commands/enqueue.ts'),
+  report: () => import('./commands/report.ts'),
+  wait: () => import('./commands/wait.ts'),
+  poll: () => import('./commands/poll.ts'),
+  status: () => import('./commands/status.ts'),
+  list: () => import('./commands/list.ts'),
+  show: () => import('./commands/show.ts'),
+  cancel: () => import('./commands/cancel.ts'),
+  retry: () => import('./commands/retry.ts'),
+  demo: () => import('./commands/demo.ts'),
+};
+
+const program = new TextCommand('swarmq')
+  .description('A file-queue message broker for coding agents and shells in tmux.')
+  .option('--root <dir>', 'the queue (default: $SWARMQ_ROOT, else the nearest ./queue)')
+  .version(manifest.version, '--version')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text) => say(`swarmq: ${text.replace(/^error: /, '').trimEnd()}`) })
+  .exitOverride();
+
+// A reader that has gone, as in `swarmq list | head`, is no failure.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => errorCode(error) === 'EPIPE' || process.exit(EXIT.broken));
+}
+
+try {
+  // Only the command that is run is loaded.
+  const [first, , third] = process.argv.slice(2);
+  const named = Object.entries(COMMANDS).filter(([name]) => name === (first === '--root' ? third : first));
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).define(program);
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
+  else {
+    say(`swarmq: ${describeError(error)}`);
+    process.exitCode = error instanceof SwarmqError ? error.exitCode : EXIT.broken;
+  }
+}

@@ -1,0 +1,11 @@
+// Data goes to stdout and talk to stderr. Neither lets a message's text act on the terminal.
+import { inert, withFinalNewline } from '../src/message/text.ts';
+
+export const print = (text: string): void => void process.stdout.write(withFinalNewline(inert(text)));
+
+export const say = (text: string): void => void process.stderr.write(withFinalNewline(inert(text)));
+
+export function printJson(data: unknown): void {
+  const escaped = (char: string): string => `\\u00${char.charCodeAt(0).toString(16)}`;
+  process.stdout.write(`${JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escaped)}\n`);
+}

@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import type { Queue } from '../src/broker/queue.ts';
+import { summariser } from '../src/broker/summary.ts';
+import { type WaitOptions, waitFor } from '../src/broker/wait.ts';
+import { EXIT } from '../src/message/errors.ts';
+import type { JsonFlag } from './command.ts';
+import { readDuration } from './input.ts';
+import { print, printJson, say } from './output.ts';
+
+export interface WaitFlags extends JsonFlag {
+  any?: boolean;
+  final?: boolean;
+  timeout?: string;
+}
+
+export const addWaitFlags = (command: Command): Command =>
+  command
+    .option('--final', 'wait through questions')
+    .option('--timeout <duration>', 'stop waiting after this long, with exit code 124; cancels nothing');
+
+export const readWaitFlags = ({ any, final, timeout }: WaitFlags): WaitOptions => ({
+  any,
+  final,
+  timeoutMs: timeout === undefined ? undefined : readDuration('--timeout', timeout),
+});
+
+export async function waitAndPrint(queue: Queue, refs: string[], options: WaitOptions, json?: boolean): Promise<void> {
+  const { messages, exitCode } = await waitFor(queue, refs, options);
+  const summaries = messages.map(summariser(queue));
+  const [only] = refs.length === 1 ? summaries : [];
+  process.exitCode = exitCode;
+  if (json) printJson(only ?? summaries);
+  else if (!only) print(summaries.map(({ id, state }) => `${id} ${state}`).join('\n'));
+  else if (exitCode !== EXIT.timeout) print(only.text);
+
+  const timedOut = exitCode === EXIT.timeout ? 'timed out; ' : '';
+  if (only && exitCode !== 0) say(`swarmq: ${timedOut}${only.id} is ${only.state}${only.reason && `: ${only.reason}`}`);
+  else if (timedOut) say('swarmq: timed out');
+}

@@ -1,0 +1,29 @@
+// Bundles the CLI. Each command is a chunk of its own, so a quick one does not pay to load the watcher.
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+mkdirSync('dist', { recursive: true });
+const staged = mkdtempSync('dist/.build-');
+try {
+  await build({
+    entryPoints: { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' },
+    outdir: staged,
+    bundle: true,
+    splitting: true,
+    minifySyntax: true,
+    minifyWhitespace: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    // Some dependencies are CommonJS, and ask for Node's own modules with require.
+    banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
+  });
+  // File by file, so that a command which starts meanwhile finds a bundle.
+  const built = readdirSync(staged);
+  for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);
+  for (const file of readdirSync('dist')) {
+    if (file.endsWith('.js') && !built.includes(file)) rmSync(`dist/${file}`, { force: true });
+  }
+} finally {
+  rmSync(staged, { recursive: true });
+}

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Makes a fresh clone ready: npm packages, tmux and the bundle. With --tests, also zsh, which the tests drive.
+set -eu
+cd "$(dirname "$0")/.."
+
+# Installs a system package where that needs no question answered, and otherwise prints the command.
+need() {
+  command -v "$1" >/dev/null 2>&1 && return
+  if command -v apt-get >/dev/null 2>&1; then install="apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq -y $1"
+  elif command -v dnf >/dev/null 2>&1; then install="dnf install -y $1"
+  elif command -v apk >/dev/null 2>&1; then install="apk add $1"
+  elif command -v pacman >/dev/null 2>&1; then install="pacman -S --noconfirm $1"
+  elif command -v brew >/dev/null 2>&1; then brew install "$1" >&2 </dev/null && return || fail "$1" "brew install $1"
+  else fail "$1" "your package manager's command to install $1"
+  fi
+  echo "Installing $1" >&2
+  if [ "$(id -u)" = 0 ]; then sh -c "$install" >&2 </dev/null && return
+  else sudo -n sh -c "$install" >&2 2>/dev/null </dev/null && return
+  fi
+  fail "$1" "sudo sh -c '$install'"
+}
+
+fail() {
+  printf '%s is missing. Run this, then try again:\n  %s\n' "$1" "$2" >&2
+  exit 1
+}
+
+need tmux
+[ "${1:-}" != --tests ] || need zsh
+
+if ! cmp -s package-lock.json node_modules/.installed-from; then
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2
+  cp package-lock.json node_modules/.installed-from
+fi
+node scripts/build.js

@@ -1,0 +1,88 @@
+import type { Frame } from '../message/frame.ts';
+import type { Kind } from '../message/options.ts';
+import type { TerminalMode } from '../system/terminal.ts';
+import type { Dialect } from './markers.ts';
+import type { Program } from './program.ts';
+import type { Screen } from './screen.ts';
+
+export const PANE_STATES = [
+  'idle',
+  'asking',
+  'busy',
+  'blocked',
+  'draft',
+  'copy-mode',
+  'limited',
+  'gone',
+  'unknown',
+] as const;
+export type PaneState = (typeof PANE_STATES)[number];
+
+export interface Reading {
+  state: PaneState;
+  /** The name of the rule that decided. */
+  rule: string;
+  /** Why it takes no mail, in words that a person can act on. */
+  reason: string;
+  /** For a program with a prompt line, the text in front of the cursor. */
+  prompt?: string;
+}
+
+/** What is known of a pane beside its screen. */
+export interface Surroundings {
+  foreground: Program[];
+  directory: string;
+  learnedPrompt: string | undefined;
+}
+
+/** A message, with all that a driver may need to word it. */
+export interface Letter {
+  kind: Kind;
+  /** Undefined when it is too long to paste. */
+  body: string | undefined;
+  frame: Frame;
+  bodyPath: string;
+  jobPath: string;
+}
+
+export interface Parcel {
+  /** Pasted one straight after another. */
+  parts: string[];
+  /** What must be on disk before the paste. */
+  needs?: 'body' | 'job';
+}
+
+/** All that the broker knows of a kind of worker. Nothing here has effects. */
+export interface Driver {
+  /** Whether the program that was bound is still there. */
+  isRunning(foreground: Program[], bound: string): boolean;
+  read(screen: Screen, surroundings: Surroundings): Reading;
+  /** Whether the program can be waiting for input while its terminal is in this mode. */
+  readsIn(mode: TerminalMode): boolean;
+  /** What to paste, or why this worker can never take it. */
+  pack(letter: Letter): Parcel | { refusal: string };
+  /** Whether the input holds this parcel and nothing else, so that Enter would submit it. */
+  holds(screen: Screen, parcel: Parcel, prompt: string): boolean;
+  /** After Enter: whether the program has taken the parcel. */
+  hasTaken(screen: Screen, parcel: Parcel, reading: Reading, kind: Kind): boolean;
+  /** What the program has said, without its input line and all below. */
+  transcript(screen: Screen, reading: Reading): string[];
+  /** How it shows markers. None: it does not report on screen. */
+  dialect?: Dialect;
+  /** Raw mail that starts with this would be run by a shell. */
+  shellEscape?: string;
+  /** The least time from seeing the text to pressing Enter. */
+  enterGapMs: number;
+  /** For how long after Enter it may look idle though it is not. */
+  settleMs: number;
+}
+
+export const IDLE: Reading = { state: 'idle', rule: 'empty-input', reason: '' };
+
+export const DRAFT: Reading = {
+  state: 'draft',
+  rule: 'text-in-input',
+  reason: 'a draft is in its input; submit or clear it',
+};
+
+export const RAW_TOO_LONG = 'raw mail is pasted whole, and this is over the limit of 48 KiB';

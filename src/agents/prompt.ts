@@ -1,0 +1,67 @@
+import { SwarmqError, shown } from '../message/errors.ts';
+import { byPath } from '../message/frame.ts';
+import { LIMITS } from '../message/limits.ts';
+import { DRAFT, type Driver, IDLE, type Letter, type Reading } from './driver.ts';
+import { cursorLine, lineHolds, lineTaken } from './line.ts';
+import { PLAIN_DIALECT } from './markers.ts';
+import { includesProgram } from './program.ts';
+import type { Screen } from './screen.ts';
+
+/** Drives any program that has a prompt line. */
+export function promptDriver(pattern: string): Driver {
+  const prompt = compile(pattern);
+  return {
+    isRunning: includesProgram,
+    read: (screen) => readPrompt(screen, prompt, pattern),
+    readsIn: (mode) => mode !== 'secret',
+    pack,
+    holds: (screen, parcel, seen) => lineHolds(screen, parcel, seen) && cursorLine(screen).after === '',
+    hasTaken: lineTaken,
+    transcript: (screen, { state }) =>
+      screen.source.lines.slice(0, state === 'busy' ? undefined : cursorLine(screen).index),
+    dialect: PLAIN_DIALECT,
+    shellEscape: '!',
+    enterGapMs: 0,
+    settleMs: 0,
+  };
+}
+
+function compile(pattern: string): RegExp {
+  let prompt: RegExp;
+  try {
+    prompt = new RegExp(`(?:${new RegExp(pattern).source})$`);
+  } catch (error) {
+    throw new SwarmqError(`the prompt is not a regular expression: ${(error as Error).message}`);
+  }
+  if (!prompt.test('')) return prompt;
+  throw new SwarmqError(`the prompt ${shown(pattern)} matches an empty line`, 'Make it match the prompt alone.');
+}
+
+const MAX_PROMPT_LENGTH = 300;
+
+function readPrompt(screen: Screen, prompt: RegExp, pattern: string): Reading {
+  const { before, after } = cursorLine(screen);
+  const line = before + after;
+  const ends = Array.from({ length: Math.min(line.length, MAX_PROMPT_LENGTH) }, (_, at) => at + 1);
+  const promptEnds = ends.filter((end) => end < line.length && prompt.test(line.slice(0, end)));
+  if (after === '' && prompt.test(before)) {
+    // A draft can end as the prompt does: `> cat x > `.
+    const isDraft = promptEnds.some((end) => line[end - 1] === ' ' && line.slice(end).trim());
+    return isDraft ? DRAFT : { ...IDLE, prompt: before };
+  }
+  if (promptEnds.length > 0) return DRAFT;
+  const reason = `its cursor line, ${shown(before)}, does not end in the prompt ${shown(pattern)}`;
+  return { state: 'busy', rule: 'no-prompt', reason };
+}
+
+function pack({ kind, body, frame, bodyPath }: Letter): ReturnType<Driver['pack']> {
+  const fits = (line: string): boolean => !/[\n\t]/.test(line) && Buffer.byteLength(line) <= LIMITS.lineBytes;
+  const refusal = 'this worker takes one line, of up to 1,000 bytes and with no tab';
+  if (kind === 'raw') return body !== undefined && fits(body) ? { parts: [body] } : { refusal };
+  const framed = (text: string): string => `${frame.label} ${text} ${frame.trailer}`;
+  if (body !== undefined && fits(framed(body))) return { parts: [framed(body)] };
+  const pointer = framed(byPath(bodyPath));
+  return fits(pointer)
+    ? { parts: [pointer], needs: 'body' }
+    : { refusal: `${refusal}, and the queue's path is too long` };
+}

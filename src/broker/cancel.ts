@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EXIT, SwarmqError } from '../message/errors.ts';
+import { isFinal } from '../message/states.ts';
+import { reread, type Stored } from '../store/journal.ts';
+import { runningWatcher } from '../store/seat.ts';
+import { transition } from '../store/transition.ts';
+import { userName } from '../system/users.ts';
+import { ownWorker } from './enqueue.ts';
+import { findMessage } from './lookup.ts';
+import type { Queue } from './queue.ts';
+
+/** A delivery is given this long to end by itself, so that a cancel seldom strands text in an input box. */
+const DELIVERY_MS = 2000;
+
+/** Closes an unfinished message, and frees its worker. */
+export async function cancel(queue: Queue, ref: string): Promise<Stored> {
+  const { layout } = queue;
+  const patienceEnds = Date.now() + DELIVERY_MS;
+  for (let message = findMessage(queue, ref); ; message = reread(layout, message)) {
+    if (isFinal(message))
+      throw new SwarmqError(`it is too late to cancel ${message.id}: it is ${message.state}`, undefined, EXIT.refused);
+    if (message.claim && Date.now() < patienceEnds && runningWatcher(layout)) {
+      await sleep(10);
+      continue;
+    }
+    const when = message.claim
+      ? ' during its delivery; it may be in the pane'
+      : message.attempt
+        ? ' after its delivery'
+        : '';
+    const reason = `cancelled by ${ownWorker(queue) ?? userName()}${when}`;
+    const cancelled = transition(layout, message, {
+      state: 'cancelled',
+      reason,
+      ...(message.claim && { token: message.claim.token }),
+    });
+    if (cancelled) return cancelled;
+  }
+}

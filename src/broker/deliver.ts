@@ -1,0 +1,118 @@
+// Hands one message to an idle pane: claim it, check the pane, paste. `submit.ts` takes it from there.
+import type { Parcel } from '../agents/driver.ts';
+import { readTurn } from '../agents/markers.ts';
+import { type Claim, expiresAt } from '../message/message.ts';
+import { digest, nonce } from '../message/names.ts';
+import type { Worker } from '../store/config.ts';
+import { append, type Stored } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
+import { clearReports } from '../store/refresh.ts';
+import { transition } from '../store/transition.ts';
+import { Buffers, bufferPrefix, deleteBuffers } from '../tmux/buffers.ts';
+import { capturePane } from '../tmux/panes.ts';
+import { TmuxError } from '../tmux/server.ts';
+import type { Look, Panes, View } from './panes.ts';
+import { packFor, provide } from './parcel.ts';
+import { type Attempt, submit } from './submit.ts';
+
+export interface Courier {
+  layout: Layout;
+  panes: Panes;
+  /** Gives up on a delivery that is under way. */
+  signal: AbortSignal;
+}
+
+/** Delivers to a pane that was seen idle. If the pane has changed by the time of the paste, the message stays queued. */
+export async function deliver(
+  courier: Courier,
+  worker: Worker,
+  message: Stored,
+  parcel: Parcel,
+  seen: Look,
+): Promise<void> {
+  const { layout, panes } = courier;
+  const view = seen.view as View;
+  const claim = claimFor(courier, worker, message, view);
+  const buffers = new Buffers(panes.server(worker.socket), claim.token);
+  provide(layout, message, parcel, view);
+  // The buffers come first: a claim whose buffers are missing means that they were pasted.
+  await buffers.load(parcel.parts);
+  const claimed = Date.now() < expiresAt(message) && append(layout, message, { type: 'claim', claim });
+  if (!claimed) return buffers.discard();
+  clearReports(layout, claimed);
+
+  const now = await panes.look(worker);
+  const isSame = now.state === 'idle' && now.prompt === seen.prompt && Date.now() < expiresAt(message);
+  if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
+    return submit(courier, { worker, message: claimed, claim, parcel, buffers, pressed: false });
+  }
+  append(layout, claimed, { type: 'release', token: claim.token });
+  await buffers.discard();
+}
+
+/** Goes on with a delivery that was cut short, by what its buffers prove. */
+export async function resume(
+  courier: Courier,
+  worker: Worker | undefined,
+  message: Stored,
+  claim: Claim,
+): Promise<void> {
+  const { layout, panes } = courier;
+  const buffers = new Buffers(panes.server(claim.socket), claim.token);
+  const giveUp = (reason: string): void =>
+    void transition(layout, message, { state: 'uncertain', token: claim.token, reason });
+
+  try {
+    if (await buffers.withdrawText()) {
+      append(layout, message, { type: 'release', token: claim.token });
+      return await buffers.discard();
+    }
+  } catch (error) {
+    if (!(error instanceof TmuxError) || error.kind !== 'absent') throw error;
+    return giveUp('tmux ended while it was being delivered');
+  }
+
+  const isSameServer = (await capturePane(panes.server(claim.socket), claim.pane))?.pane.server === claim.server;
+  const isSameWorker = worker?.socket === claim.socket && worker.pane === claim.pane;
+  const parcel = isSameServer && isSameWorker && packFor(layout, worker, panes.driver(worker), message);
+  if (!parcel || 'refusal' in parcel) {
+    giveUp('its pane went away while it was being delivered');
+    return buffers.discard();
+  }
+  const attempt: Attempt = {
+    worker: worker as Worker,
+    message,
+    claim,
+    parcel,
+    buffers,
+    pressed: await buffers.wasEnterPressed(),
+  };
+  return submit(courier, attempt);
+}
+
+/** Deletes this queue's buffers that no claim refers to: a crash between loading and claiming leaves them. */
+export function sweepBuffers({ layout, panes }: Courier, socket: string, claims: Claim[]): Promise<void> {
+  const isClaimed = (name: string): boolean => claims.some(({ token }) => name.startsWith(bufferPrefix(token)));
+  return deleteBuffers(
+    panes.server(socket),
+    (name) => name.startsWith(bufferPrefix(queueTag(layout))) && !isClaimed(name),
+  );
+}
+
+const queueTag = ({ root }: Layout): string => digest(root).slice(0, 8);
+
+function claimFor({ layout, panes }: Courier, worker: Worker, { id }: Stored, view: View): Claim {
+  const { dialect, transcript } = panes.driver(worker);
+  const task = { id, pasted: '', stale: [], isOtherId: () => false };
+  const isNamed = dialect && view.screen.rows.some((row) => row.includes(id));
+  const stale = isNamed ? readTurn(transcript(view.screen, view.reading), task, dialect).markers : [];
+  return {
+    token: `${queueTag(layout)}-${nonce()}`,
+    at: Date.now(),
+    socket: worker.socket,
+    server: view.pane.server,
+    pane: worker.pane,
+    prompt: view.reading.prompt ?? '',
+    stale: stale.map(({ line }) => line),
+  };
+}

@@ -1,0 +1,55 @@
+import { EXIT, SwarmqError } from '../message/errors.ts';
+import type { Options } from '../message/options.ts';
+import { checkBody } from '../message/parse.ts';
+import { accept } from '../store/accept.ts';
+import { readBody } from '../store/bodies.ts';
+import type { Stored } from '../store/journal.ts';
+import { mend } from '../store/transition.ts';
+import { userName } from '../system/users.ts';
+import { ownPane } from '../tmux/targets.ts';
+import { findMessage } from './lookup.ts';
+import { type Queue, requireWorker } from './queue.ts';
+
+/** Stores a message durably. It needs neither tmux nor a watcher. */
+export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}): Stored {
+  const { layout, config } = queue;
+  requireWorker(queue, worker);
+  const defaults = { from: ownWorker(queue) ?? userName(), ttl: config.settings.ttl };
+  return mend(layout, accept(layout, { worker, body: checkBody(body), options, defaults, arrived: now() }));
+}
+
+/** Makes a new message with an old one's content. */
+export function retry(queue: Queue, ref: string): Stored {
+  const old = findMessage(queue, ref);
+  const { id, worker, kind, from, priority, ttl, state } = old;
+  if (state === 'queued')
+    throw new SwarmqError(`${id} is still queued`, 'Cancel it first, or it would go twice.', EXIT.refused);
+  const body = readBody(queue.layout, old);
+  if (body !== '') return enqueue(queue, worker, body, { kind, from, priority, ttl });
+  throw new SwarmqError(
+    `${id} was rejected before it was read`,
+    `Mend the file in ${queue.layout.rejected(id)} and drop it again.`,
+    EXIT.refused,
+  );
+}
+
+/** Whom `--all` means: every worker but the sender and the shells. */
+export function everyAgent(queue: Queue, from: string | undefined = ownWorker(queue)): string[] {
+  const workers = [...queue.config.workers.values()].filter(({ name, agent }) => name !== from && agent !== 'shell');
+  if (workers.length > 0) return workers.map(({ name }) => name);
+  throw new SwarmqError('there is no worker but the sender and the shells', 'See `swarmq worker list`.');
+}
+
+/** The worker whose pane this process runs in. */
+export function ownWorker({ config }: Queue): string | undefined {
+  const own = ownPane();
+  return [...config.workers.values()].find(({ socket, pane }) => socket === own?.socket && pane === own.pane)?.name;
+}
+
+let latest = 0;
+
+/** Never the same twice, so that messages of one millisecond keep their order. */
+function now(): number {
+  latest = Math.max(Date.now(), Math.abs(latest - Date.now()) < 1000 ? latest + 0.001 : 0);
+  return latest;
+}

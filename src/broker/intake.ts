@@ -1,0 +1,101 @@
+// Empties the inboxes for the watcher, as files arrive.
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { type Drop, finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
+import { type InboxHints, watchInboxes } from '../store/inbox-hints.ts';
+import type { Stored } from '../store/journal.ts';
+import { displacedDrops, pickUp } from '../store/pickup.ts';
+import type { Queue } from './queue.ts';
+
+export interface IntakeEvents {
+  message(message: Stored): void;
+  /** A batch is in, so its worker may go on. */
+  batchDone(worker: string): void;
+  complain(error: unknown): void;
+}
+
+/** How often to look whether a file's writer has finished. Closing a file raises no event. */
+const WRITER_POLL_MS = 50;
+
+export class Intake {
+  readonly #queue: Queue;
+  readonly #events: IntakeEvents;
+  readonly #signal: AbortSignal;
+  readonly #draining = new Map<string, { again: boolean; done: Promise<void> }>();
+  readonly #inBatch = new Set<string>();
+  #hints: InboxHints | undefined;
+
+  constructor(queue: Queue, events: IntakeEvents, signal: AbortSignal) {
+    this.#queue = queue;
+    this.#events = events;
+    this.#signal = signal;
+  }
+
+  async start(): Promise<void> {
+    this.#hints = await watchInboxes(this.#queue.layout, (worker) => this.#drain(worker));
+  }
+
+  /** Looks at every inbox, for what no event announced. */
+  scan(): void {
+    const { layout } = this.#queue;
+    for (const drop of finishedDrops(displacedDrops(layout))) this.#take(drop);
+    for (const worker of listInboxes(layout).workers) this.#drain(worker);
+  }
+
+  isPickingUp(worker: string): boolean {
+    return this.#inBatch.has(worker);
+  }
+
+  async close(): Promise<void> {
+    await this.#hints?.close();
+    await Promise.all([...this.#draining.values()].map(({ done }) => done));
+  }
+
+  #drain(worker: string): void {
+    const running = this.#draining.get(worker);
+    if (running) running.again = true;
+    if (running || this.#signal.aborted) return;
+    const run = { again: true, done: Promise.resolve() };
+    const loop = async (): Promise<void> => {
+      for (let pause = 1; run.again && !this.#signal.aborted; pause *= 2) {
+        run.again = false;
+        if (!(await this.#batch(worker))) continue;
+        // A file that stays open for long is left to the watcher's regular scan.
+        run.again ||= pause < 16 * WRITER_POLL_MS;
+        await sleep(Math.min(pause, WRITER_POLL_MS));
+      }
+    };
+    this.#draining.set(worker, run);
+    run.done = loop()
+      .catch(this.#events.complain)
+      .finally(() => this.#draining.delete(worker));
+  }
+
+  /** True when files are left that are still being written. */
+  async #batch(worker: string): Promise<boolean> {
+    const drops = listDrops(this.#queue.layout, worker);
+    if (drops.length === 0) return false;
+    this.#inBatch.add(worker);
+    try {
+      await nextTurn();
+      await nextTurn();
+      const finished = finishedDrops(drops, this.#hints?.wasRenamedIn);
+      for (const [index, drop] of finished.entries()) {
+        if (index > 0) await nextTurn();
+        if (!this.#signal.aborted) this.#take(drop);
+      }
+      return finished.length < drops.length;
+    } finally {
+      this.#inBatch.delete(worker);
+      this.#events.batchDone(worker);
+    }
+  }
+
+  #take(drop: Drop): void {
+    try {
+      const message = pickUp(this.#queue.layout, drop, this.#queue.config.settings.ttl);
+      if (message) this.#events.message(message);
+    } catch (error) {
+      this.#events.complain(error);
+    }
+  }
+}

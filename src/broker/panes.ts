@@ -1,0 +1,151 @@
+// Looking at a worker's pane. Every key that swarmq sends follows a look from here.
+import type { Driver, Reading } from '../agents/driver.ts';
+import { labelOf, mainProgram, type Program, programOf } from '../agents/program.ts';
+import { Screen } from '../agents/screen.ts';
+import { describeError, SwarmqError } from '../message/errors.ts';
+import { digest } from '../message/names.ts';
+import type { Worker } from '../store/config.ts';
+import { system } from '../system/index.ts';
+import { TerminalProbe } from '../system/terminal.ts';
+import { type Capture, capturePane, learnedPromptOf, type Pane } from '../tmux/panes.ts';
+import { TmuxError, TmuxServer } from '../tmux/server.ts';
+import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
+
+export interface View {
+  pane: Pane;
+  screen: Screen;
+  foreground: Program[];
+  /** What the screen alone says, whatever else keeps keys from the pane. */
+  reading: Reading;
+}
+
+export interface Look extends Reading {
+  /** Absent when the worker's own pane cannot be seen. */
+  view?: View;
+}
+
+/** What `worker add` leaves on the pane, so that an edit of swarmq.yaml cannot change how a pane is treated. */
+export const markOf = (root: string, { name, pane, agent, program, prompt, allow_shell }: Worker): string =>
+  digest(JSON.stringify([root, name, pane, agent, program, prompt ?? null, allow_shell ?? false]));
+
+export const foregroundOf = (pane: Pane): Program[] =>
+  system.foreground(Number(pane.pid)).map(({ argv }) => programOf(argv));
+
+export const screenOf = ({ pane, rows, lines }: Capture): Screen =>
+  new Screen({
+    rows,
+    lines,
+    title: pane.title,
+    cursorX: Number(pane.cursorX),
+    cursorY: Number(pane.cursorY),
+    cursorShown: pane.cursorShown === '1',
+    width: Number(pane.width),
+    height: Number(pane.height),
+  });
+
+const gone = (rule: string, reason: string): Reading => ({ state: 'gone', rule, reason });
+
+const OBSTACLES: [field: keyof Pane, Reading][] = [
+  ['dead', gone('dead-pane', 'its pane is dead; start the program in it again')],
+  ['inMode', { state: 'copy-mode', rule: 'copy-mode', reason: 'its pane is in copy mode; press q in it' }],
+  [
+    'inputOff',
+    { state: 'blocked', rule: 'input-off', reason: 'input to its pane is off; run `tmux select-pane -e` on it' },
+  ],
+];
+
+const PASSWORD: Reading = { state: 'blocked', rule: 'password', reason: 'it seems to be at a password prompt' };
+const NOT_READING: Reading = { state: 'busy', rule: 'not-reading', reason: 'it is not reading its terminal' };
+
+/** The connections of one process: one for each tmux server. */
+export class Panes {
+  profiles: Profiles = loadProfiles();
+  readonly terminals = new TerminalProbe();
+  readonly #root: string;
+  readonly #servers = new Map<string, TmuxServer>();
+  readonly #drivers = new WeakMap<Worker, Driver>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  server(socket: string): TmuxServer {
+    if (!this.#servers.has(socket)) this.#servers.set(socket, new TmuxServer(socket));
+    return this.#servers.get(socket) as TmuxServer;
+  }
+
+  driver(worker: Worker): Driver {
+    if (!this.#drivers.has(worker)) this.#drivers.set(worker, driverFor(worker, this.profiles));
+    return this.#drivers.get(worker) as Driver;
+  }
+
+  /** Reads the screen and the processes. `depth` adds rows that have scrolled off. */
+  async glance(worker: Worker, depth = 0): Promise<Look> {
+    const rebind = `bind it again with \`swarmq worker add ${worker.name}\``;
+    try {
+      const capture = await capturePane(this.server(worker.socket), worker.pane, depth);
+      if (!capture) return gone('no-pane', `its pane ${worker.pane} is gone; ${rebind}`);
+      if (capture.pane.mark === markOf(this.#root, worker)) return this.#interpret(worker, capture);
+      return gone(
+        'not-bound',
+        `pane ${worker.pane} lacks its mark: tmux was restarted, or the binding was changed; ${rebind}`,
+      );
+    } catch (error) {
+      if (error instanceof TmuxError && error.kind === 'absent')
+        return gone('no-server', `${error.message}; ${rebind}`);
+      if (!(error instanceof SwarmqError)) throw error;
+      return { state: 'unknown', rule: 'unreadable', reason: describeError(error) };
+    }
+  }
+
+  /** Adds the terminal's mode, which costs a process, and which alone tells a password prompt. */
+  async confirm(worker: Worker, look: Look): Promise<Look> {
+    if (!look.view || look.state !== look.view.reading.state || look.state === 'gone') return look;
+    const mode = await this.terminals.mode(look.view.pane.tty);
+    if (mode === 'secret') return { ...look, ...PASSWORD };
+    if (look.state === 'busy' || (mode && this.driver(worker).readsIn(mode))) return look;
+    return look.state === 'unknown' && worker.agent !== 'shell' ? look : { ...look, ...NOT_READING };
+  }
+
+  async look(worker: Worker): Promise<Look> {
+    return this.confirm(worker, await this.glance(worker));
+  }
+
+  async close(): Promise<void> {
+    this.terminals.close();
+    await Promise.all([...this.#servers.values()].map((server) => server.close()));
+  }
+
+  #interpret(worker: Worker, capture: Capture): Look {
+    const { pane } = capture;
+    const driver = this.driver(worker);
+    const screen = screenOf(capture);
+    const foreground = pane.dead === '1' ? [] : foregroundOf(pane);
+    const reading = driver.read(screen, { foreground, directory: pane.path, learnedPrompt: learnedPromptOf(pane) });
+    const view = { pane, screen, foreground, reading };
+    if (pane.dead !== '1' && !driver.isRunning(foreground, worker.program)) {
+      const other = mainProgram(foreground);
+      const reason = `${worker.program} has left its pane${other ? ` to ${labelOf(other)}` : ''}; start it there again`;
+      return { ...gone('program-gone', reason), view };
+    }
+    return { ...(OBSTACLES.find(([field]) => pane[field] !== '0')?.[1] ?? reading), view };
+  }
+}
+
+export async function withPanes<T>(root: string, use: (panes: Panes) => Promise<T>): Promise<T> {
+  const panes = new Panes(root);
+  try {
+    return await use(panes);
+  } finally {
+    await panes.close();
+  }
+}
+
+export const describeLook = (name: string, { state, reason }: Reading): string =>
+  state === 'idle' ? '' : `${name} is ${STATE_PHRASES[state] ?? state}: ${reason}`;
+
+const STATE_PHRASES: Record<string, string> = {
+  draft: 'held by a draft',
+  'copy-mode': 'in copy-mode',
+  unknown: 'in an unknown state',
+};

@@ -1,0 +1,37 @@
+import type { Driver, Parcel } from '../agents/driver.ts';
+import { interactiveShell } from '../agents/program.ts';
+import { frameOf } from '../message/frame.ts';
+import type { Header } from '../message/message.ts';
+import { inert, trimBody } from '../message/text.ts';
+import { bodyPath, storeBody } from '../store/bodies.ts';
+import type { Worker } from '../store/config.ts';
+import { jobPath, writeJob } from '../store/jobs.ts';
+import type { Layout } from '../store/layout.ts';
+import type { View } from './panes.ts';
+
+/** What to paste for a message, or why this worker can never take it. The same message always gives the same. */
+export function packFor(layout: Layout, worker: Worker, driver: Driver, message: Header): ReturnType<Driver['pack']> {
+  const body = message.body === undefined ? undefined : trimBody(inert(message.body));
+  const { shellEscape } = driver;
+  // Agents drop invisible characters before they look at the first one.
+  const start = body?.replace(/^[\s\p{Cf}]+/u, '');
+  if (message.kind === 'raw' && shellEscape && start?.startsWith(shellEscape) && !worker.allow_shell) {
+    return {
+      refusal: `raw mail that starts with ${shellEscape} would run in a shell, and ${worker.name} was not added with --allow-shell`,
+    };
+  }
+  const packed = driver.pack({
+    kind: message.kind,
+    body,
+    frame: frameOf(message, layout.root),
+    bodyPath: bodyPath(layout, message),
+    jobPath: jobPath(layout, message.id),
+  });
+  return 'refusal' in packed ? packed : { ...packed, parts: packed.parts.map(inert) };
+}
+
+/** Writes the files that a parcel points to. */
+export function provide(layout: Layout, message: Header, { needs }: Parcel, { foreground }: View): void {
+  if (needs === 'body' && message.body !== undefined) storeBody(layout, message, message.body);
+  if (needs === 'job') writeJob(layout, message, interactiveShell(foreground[0]) ?? 'bash');
+}

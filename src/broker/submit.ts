@@ -1,0 +1,88 @@
+// After the paste: see the text arrive, press Enter, see it taken. Nothing here pastes the text again or clears it.
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Parcel } from '../agents/driver.ts';
+import type { Claim } from '../message/message.ts';
+import type { Worker } from '../store/config.ts';
+import { hasJobStarted } from '../store/jobs.ts';
+import { reread, type Stored } from '../store/journal.ts';
+import { writeLast } from '../store/notes.ts';
+import { hasUnreadReport } from '../store/refresh.ts';
+import { transition } from '../store/transition.ts';
+import type { Buffers } from '../tmux/buffers.ts';
+import type { Courier } from './deliver.ts';
+import { describeLook, type Look } from './panes.ts';
+
+export interface Attempt {
+  worker: Worker;
+  message: Stored;
+  claim: Claim;
+  parcel: Parcel;
+  buffers: Buffers;
+  /** Whether Enter has been sent. */
+  pressed: boolean;
+}
+
+const ECHO_MS = 8000;
+/** A program that redraws late has still read the first Enter, and a second could answer a dialog not yet drawn. */
+const REPRESS_MS = 3000;
+const MAX_PRESSES = 3;
+
+export async function submit(courier: Courier, attempt: Attempt): Promise<void> {
+  const { layout } = courier;
+  const { message, claim, buffers } = attempt;
+  const doubt = await seeThrough(courier, attempt);
+  const outcome = doubt ? { state: 'uncertain' as const, reason: doubt } : { state: 'delivered' as const };
+  transition(layout, message, { ...outcome, token: claim.token });
+  writeLast(layout, message);
+  if (!attempt.pressed || doubt) await buffers.discard();
+}
+
+/** Undefined once the program has taken the message; otherwise why that is in doubt. */
+async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt): Promise<string | undefined> {
+  const { worker, message, claim, parcel, buffers } = attempt;
+  const driver = panes.driver(worker);
+  const holds = ({ state, view }: Look): boolean =>
+    (state === 'draft' || state === 'unknown' || state === 'busy') &&
+    view !== undefined &&
+    driver.holds(view.screen, parcel, claim.prompt);
+  const isTaken = ({ state, view }: Look): boolean => {
+    if (parcel.needs === 'job') return hasJobStarted(layout, message.id);
+    // Raw mail can be the very command that ends a program.
+    if (state === 'gone' && message.kind === 'raw') return true;
+    return view !== undefined && driver.hasTaken(view.screen, parcel, view.reading, message.kind);
+  };
+
+  let presses = attempt.pressed ? 1 : 0;
+  let since = performance.now();
+  let heldSince: number | undefined;
+  for (let round = 0; ; round++) {
+    const look = await panes.glance(worker);
+    const waited = performance.now() - since;
+    if (reread(layout, message).claim?.token !== claim.token) return undefined;
+    if (presses > 0 && (isTaken(look) || hasUnreadReport(layout, message))) return undefined;
+
+    heldSince = holds(look) ? (heldSince ?? performance.now()) : undefined;
+    const isDue = presses === 0 || (waited >= REPRESS_MS && presses < MAX_PRESSES);
+    if (look.view && heldSince !== undefined && isDue && performance.now() - heldSince >= driver.enterGapMs) {
+      if (presses > 0) await buffers.reloadEnter();
+      attempt.pressed = await buffers.pressEnter(look.view.pane);
+      if (attempt.pressed) {
+        [presses, since, round] = [presses + 1, performance.now(), -1];
+        continue;
+      }
+    }
+
+    const patience = presses === MAX_PRESSES ? REPRESS_MS : ECHO_MS;
+    if (look.state === 'gone' || waited >= patience || signal.aborted)
+      return explain(worker, look, presses, holds(look));
+    // Most programs answer within a millisecond or two, and a timer cannot be that short.
+    await (round < 3 ? nextTurn() : sleep(Math.min(50, 1 + waited / 10)));
+  }
+}
+
+function explain({ name }: Worker, look: Look, presses: number, isHeld: boolean): string {
+  if (isHeld) return `it is left unsubmitted in the input of ${name}${presses ? ', which ignores Enter' : ''}`;
+  const now = describeLook(name, look) || `the input of ${name} is empty`;
+  if (presses > 0) return `Enter was pressed, but the message was not seen to be taken; ${now}`;
+  return `it was pasted, but Enter was withheld as the input did not show it alone; ${now}`;
+}

@@ -1,0 +1,27 @@
+import parse from 'parse-duration';
+import prettyMs from 'pretty-ms';
+import * as z from 'zod/mini';
+
+// The library skips what it does not know, and would read "10 minutes ago" or a bare number.
+const PARTS = /^(\d+(\.\d+)? ?(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+$/;
+const EXPECTED = 'a duration with its unit, such as 90s, 10m or 1h30m';
+
+/** Milliseconds. */
+export const duration = z.pipe(
+  z.string(EXPECTED).check(z.trim(), z.toLowerCase(), z.regex(PARTS, EXPECTED)),
+  z.transform((text) => parse(text) ?? 0),
+);
+
+/** Milliseconds, or null for `never`. */
+export const lifetime = z.union(
+  [
+    z.pipe(
+      z.string().check(z.regex(/^never$/i)),
+      z.transform(() => null),
+    ),
+    duration,
+  ],
+  `${EXPECTED}, or never`,
+);
+
+export const formatDuration = (ms: number): string => prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });

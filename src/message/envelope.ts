@@ -1,0 +1,64 @@
+import { Lexer } from 'yaml';
+import { SwarmqError } from './errors.ts';
+import { leadingKeys, type Mapping, readMapping } from './fields.ts';
+import type { Parsed } from './front-matter.ts';
+import { LIMITS, OPTIONS_TOO_LARGE } from './limits.ts';
+import { type Field, faultAt, meansOption, readOptions } from './options.ts';
+
+type Fields = Pick<Mapping, 'fault'> & { fields: Field[] };
+
+// An envelope is a few keys and one scalar. More structure than this is data, and would take seconds to parse.
+const MAX_TOKENS = 5000;
+
+/** Reads a YAML or JSON file that has `body`, and options for all its other keys. Any other is no envelope. */
+export function readEnvelope(text: string, format: 'json' | 'yaml'): Parsed | undefined {
+  const { fields, fault } = (format === 'json' && readJson(text)) || readYaml(text);
+  if (!areEnvelopeKeys(fields.map(({ key }) => key))) return undefined;
+  if (fault) throw faultAt(fault.line, `the envelope is not valid ${format.toUpperCase()}: ${fault.cause}`);
+
+  const [body, again] = fields.filter(({ key }) => isBody(key));
+  if (again) throw faultAt(again.line, 'body is given twice');
+  if (body?.value === undefined) throw faultAt(body?.line, 'body must be text');
+  const options = fields.filter((field) => field !== body);
+  const bytes = options.reduce((sum, { key, value = '' }) => sum + Buffer.byteLength(key + value), 0);
+  if (bytes > LIMITS.optionBytes) throw new SwarmqError(OPTIONS_TOO_LARGE);
+  return { options: readOptions(options), body: body.value };
+}
+
+const isBody = (key: string): boolean => key.toLowerCase() === 'body';
+
+const areEnvelopeKeys = (keys: string[]): boolean =>
+  keys.some(isBody) && keys.every((key) => isBody(key) || meansOption(key));
+
+/** Undefined for JSON as people type it, with a trailing comma or single quotes: YAML reads that, or names the line. */
+function readJson(text: string): Fields | undefined {
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  if (typeof data !== 'object' || data === null || !areEnvelopeKeys(Object.keys(data))) return { fields: [] };
+  const lineOf = (key: string): number => text.slice(0, text.indexOf(JSON.stringify(key)) + 1).split('\n').length;
+  const given = Object.entries(data).filter(([key, value]) => value !== null || isBody(key));
+  return {
+    fields: given.map(([key, value]) => ({
+      key,
+      value: typeof value === 'object' ? undefined : String(value),
+      line: lineOf(key),
+    })),
+  };
+}
+
+function readYaml(text: string): Fields {
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) {
+    if (++tokens <= MAX_TOKENS) continue;
+    if (areEnvelopeKeys(leadingKeys(text))) throw new SwarmqError(`${OPTIONS_TOO_LARGE}, or body is not one text`);
+    return { fields: [] };
+  }
+  const mapping = readMapping(text, 1);
+  // A parser that has lost its way invents keys, so those of a broken file are taken from the starts of its lines.
+  const keys = mapping.fault ? leadingKeys(text) : [];
+  return areEnvelopeKeys(keys) ? { ...mapping, fields: keys.map((key) => ({ key, value: '' })) } : mapping;
+}

@@ -1,0 +1,13 @@
+const KIB = 1024;
+
+export const LIMITS = {
+  messageBytes: 16 * KIB * KIB,
+  optionBytes: 64 * KIB,
+  /** A longer body is stored, and delivered as its path. */
+  pasteBytes: 48 * KIB,
+  /** A terminal in canonical mode cuts a line without a word: at 4096 bytes on Linux, 1024 on macOS. */
+  lineBytes: 1000,
+} as const;
+
+export const TOO_LARGE = 'the message is over the limit of 16 MiB';
+export const OPTIONS_TOO_LARGE = 'the options are over the limit of 64 KiB';

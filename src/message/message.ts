@@ -1,0 +1,123 @@
+import { type Kind, PRIORITIES, type Priority } from './options.ts';
+import { isReport, rulesOf, type State } from './states.ts';
+
+/** What is fixed when a message is accepted. Times are milliseconds since 1970. */
+export interface Header {
+  id: string;
+  worker: string;
+  kind: Kind;
+  from: string;
+  priority: Priority;
+  arrived: number;
+  ttl: number | null;
+  /** Absent when the body is too long to paste, and so has a file of its own. */
+  body?: string;
+  digest: string;
+  /** Set for a dropped file: its name, the name of its markers, and what tells this drop from any other. */
+  drop?: { file: string; name: string; key: string };
+}
+
+/** One attempt to deliver. While it stands, nothing else may send, expire or cancel the message. */
+export interface Claim {
+  token: string;
+  at: number;
+  socket: string;
+  server: string;
+  pane: string;
+  /** The text in front of the cursor before the paste. */
+  prompt: string;
+  /** Markers with this id that were on the screen already. */
+  stale: string[];
+}
+
+/** A change that someone proposes. It counts only if it is valid after all those before it. */
+export type Change =
+  | { type: 'claim'; claim: Claim }
+  | { type: 'release'; token: string }
+  | { type: 'alias'; worker: string; name: string }
+  | {
+      type: 'state';
+      state: State;
+      reason?: string;
+      text?: string;
+      /** The worker's whole reply, where it is known. */
+      reply?: string;
+      via?: 'command' | 'file' | 'screen' | 'exit';
+      /** The claim that this change ends. */
+      token?: string;
+      /** Valid only while the history has this length: a verdict must not overrule a report that it did not see. */
+      basis?: number;
+    };
+
+export type Entry = Change & { at: number; nonce: string };
+export type StateEntry = Extract<Entry, { type: 'state' }>;
+
+export interface Message extends Header {
+  state: State;
+  reason: string;
+  text: string;
+  /** The claim that stands now. */
+  claim?: Claim | undefined;
+  /** The claim under which it was pasted, standing or not. */
+  attempt?: Claim | undefined;
+  /** The names, beside its id, that it was dropped under. */
+  aliases: { worker: string; name: string }[];
+  /** The changes of state that counted. */
+  history: StateEntry[];
+}
+
+export function openMessage(header: Header): Message {
+  const aliases = header.drop ? [{ worker: header.worker, name: header.drop.name }] : [];
+  return { ...header, state: 'queued', reason: '', text: '', aliases, history: [] };
+}
+
+/** The message after one more entry, or undefined when the entry does not count. */
+export function applyEntry(message: Message, entry: Entry): Message | undefined {
+  switch (entry.type) {
+    case 'claim':
+      return message.state === 'queued' && !message.claim
+        ? { ...message, claim: entry.claim, attempt: entry.claim }
+        : undefined;
+    case 'release':
+      return message.claim?.token === entry.token ? { ...message, claim: undefined, attempt: undefined } : undefined;
+    case 'alias':
+      return { ...message, aliases: [...message.aliases, { worker: entry.worker, name: entry.name }] };
+    case 'state':
+      return allows(message, entry) ? enterState(message, entry) : undefined;
+  }
+}
+
+function allows(message: Message, { state, token, basis }: StateEntry): boolean {
+  if (basis !== undefined && basis !== message.history.length) return false;
+  // A quick worker reports before the watcher has seen the message taken.
+  if (message.claim && isReport(state)) return message.kind === 'task';
+  return message.claim?.token === token && rulesOf(message).next.includes(state);
+}
+
+function enterState(message: Message, entry: StateEntry): Message {
+  const { state, reason = '', text = '' } = entry;
+  return { ...message, state, reason, text, claim: undefined, history: [...message.history, entry] };
+}
+
+export const expiresAt = ({ arrived, ttl }: Pick<Header, 'arrived' | 'ttl'>): number =>
+  ttl === null ? Number.POSITIVE_INFINITY : arrived + ttl;
+
+/** What a marker holds and `wait` prints: the worker's text, else the reason. */
+export const outcomeText = ({ text, reason }: { text?: string; reason?: string }): string => text || reason || '';
+
+export const naturalOrder = (a: string, b: string): number => {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a, b);
+};
+// Made on first use: it costs every command several milliseconds otherwise.
+let collator: Intl.Collator | undefined;
+
+type Ordered = Pick<Header, 'id' | 'priority' | 'arrived' | 'drop'>;
+
+export const arrivalOrder = (a: Ordered, b: Ordered): number =>
+  a.arrived - b.arrived ||
+  naturalOrder(a.drop?.file ?? '', b.drop?.file ?? '') ||
+  Number(a.id > b.id) - Number(a.id < b.id);
+
+export const deliveryOrder = (a: Ordered, b: Ordered): number =>
+  PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority) || arrivalOrder(a, b);

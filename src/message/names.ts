@@ -1,0 +1,30 @@
+import { createHash, randomBytes } from 'node:crypto';
+import distance from 'damerau-levenshtein';
+import { SwarmqError, shown } from './errors.ts';
+
+export const NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
+export const NAME_RULE = 'up to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit';
+
+export function checkName(name: string, what: string): string {
+  if (!NAME.test(name)) throw new SwarmqError(`${shown(name)} is not a valid ${what}`, `Use ${NAME_RULE}.`);
+  return name;
+}
+
+/** Makes an id that sorts by time. The same time and seed give the same id, so a pickup can be repeated. */
+export function makeId(time: number, seed: string = nonce()): string {
+  const suffix = Number.parseInt(digest(seed).slice(0, 10), 16) % 36 ** 5;
+  return Math.floor(time).toString(36).padStart(8, '0') + suffix.toString(36).padStart(5, '0');
+}
+
+export const nonce = (): string => randomBytes(8).toString('hex');
+
+export const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
+
+/** The candidate that the fewest edits turn `word` into, if any is within `maxEdits`. */
+export function nearest(word: string, candidates: Iterable<string>, maxEdits: number): string | undefined {
+  return [...candidates]
+    .filter((candidate) => Math.abs(candidate.length - word.length) <= maxEdits)
+    .map((candidate) => ({ candidate, edits: distance(word.toLowerCase(), candidate.toLowerCase()).steps }))
+    .filter(({ edits }) => edits <= maxEdits)
+    .sort((a, b) => a.edits - b.edits)[0]?.candidate;
+}

@@ -1,0 +1,24 @@
+import { extname } from 'node:path';
+import { readEnvelope } from './envelope.ts';
+import { SwarmqError } from './errors.ts';
+import { type Parsed, readFrontMatter } from './front-matter.ts';
+import { LIMITS, TOO_LARGE } from './limits.ts';
+import { decodeText, inert, trimBody, withLineFeeds } from './text.ts';
+
+const ENVELOPE_FORMATS: Record<string, 'json' | 'yaml'> = { '.json': 'json', '.yaml': 'yaml', '.yml': 'yaml' };
+
+/** Reads a dropped file. Throws the reason when it is to be rejected. */
+export function parseDrop(fileName: string, bytes: Uint8Array): Parsed {
+  const text = withLineFeeds(decodeText(bytes));
+  const format = ENVELOPE_FORMATS[extname(fileName).toLowerCase()];
+  const { options, body } = (format && readEnvelope(text, format)) ?? readFrontMatter(text);
+  return { options, body: checkBody(body) };
+}
+
+/** The body as it is stored. */
+export function checkBody(text: string): string {
+  if (Buffer.byteLength(text) > LIMITS.messageBytes) throw new SwarmqError(TOO_LARGE);
+  const body = trimBody(text);
+  if (inert(body).trim() === '') throw new SwarmqError('the message is empty');
+  return body;
+}

@@ -1,0 +1,42 @@
+import { EXIT } from './errors.ts';
+
+export const REPORTS = ['ack', 'wait', 'help', 'done', 'error'] as const;
+export type Report = (typeof REPORTS)[number];
+export type State = Report | 'queued' | 'delivered' | 'expired' | 'cancelled' | 'rejected' | 'unreported' | 'uncertain';
+
+interface StateRow {
+  /** The states that may follow. None: the state is final. */
+  next: readonly State[];
+  /** A task in this state keeps other tasks from its worker. */
+  holdsWorker?: true;
+  /** What `wait` exits with. None: it goes on waiting. */
+  exit?: number;
+}
+
+const OPEN = { next: [...REPORTS, 'unreported', 'cancelled'], holdsWorker: true } as const;
+const IN_DOUBT = { next: [...REPORTS, 'cancelled'], exit: EXIT.doubt } as const;
+
+export const STATES: Record<State, StateRow> = {
+  queued: { next: ['delivered', 'uncertain', 'expired', 'cancelled', 'rejected'] },
+  delivered: OPEN,
+  ack: OPEN,
+  wait: OPEN,
+  help: { ...OPEN, exit: EXIT.question },
+  done: { next: [], exit: 0 },
+  error: { next: [], exit: EXIT.failed },
+  expired: { next: [], exit: EXIT.refused },
+  cancelled: { next: [], exit: EXIT.refused },
+  rejected: { next: [], exit: EXIT.refused },
+  unreported: IN_DOUBT,
+  uncertain: IN_DOUBT,
+};
+
+export const STATE_NAMES = Object.keys(STATES) as State[];
+
+/** The row that governs a message. Only a task stays open after its delivery. */
+export const rulesOf = ({ state, kind }: { state: State; kind: string }): StateRow =>
+  state === 'delivered' && kind !== 'task' ? { next: [], exit: 0 } : STATES[state];
+
+export const isFinal = (message: { state: State; kind: string }): boolean => rulesOf(message).next.length === 0;
+
+export const isReport = (state: string): state is Report => (REPORTS as readonly string[]).includes(state);

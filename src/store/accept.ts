@@ -1,0 +1,71 @@
+import { SwarmqError } from '../message/errors.ts';
+import { LIMITS } from '../message/limits.ts';
+import type { Change, Header } from '../message/message.ts';
+import { digest, makeId } from '../message/names.ts';
+import type { Options } from '../message/options.ts';
+import { storeBody } from './bodies.ts';
+import { remove } from './files.ts';
+import { createJournal, readMessage, type Stored } from './journal.ts';
+import type { Layout } from './layout.ts';
+import { clearMarkers, ownerOf } from './outbox.ts';
+
+export interface Arrival {
+  worker: string;
+  body: string;
+  options: Options;
+  /** For the options that the sender left out. */
+  defaults: { from: string; ttl: number | null };
+  arrived: number;
+  drop?: NonNullable<Header['drop']>;
+  /** Why it will not be carried out. It is still stored, so that its sender can read that. */
+  rejection?: string;
+}
+
+/** Stores a message durably, or finds the same one stored before. Its markers are for the caller to publish. */
+export function accept(layout: Layout, arrival: Arrival): Stored {
+  const { options, arrived, drop, rejection } = arrival;
+  const first: Change | undefined = rejection ? { type: 'state', state: 'rejected', reason: rejection } : undefined;
+  for (let attempt = 0; attempt < 100; attempt++) {
+    const header = headerOf(arrival, options.id ?? makeId(arrived, drop && `${drop.key} ${attempt}`));
+    const known = readMessage(layout, header.id);
+    if (known && options.id) return sameMessage(known, header);
+    if (known && drop && known.drop?.key === drop.key) return known;
+    if (known) continue;
+    if (header.body === undefined) storeBody(layout, header, arrival.body);
+    freeName(layout, header);
+    const created = createJournal(layout, header, first);
+    if (created) return created;
+    // Another process was first with this id. Look again: it may have stored this very message.
+    if (readMessage(layout, header.id)) attempt--;
+  }
+  throw new SwarmqError('the message could not be given its id', 'Check store/open for a file that is no message.');
+}
+
+function headerOf({ worker, body, options, defaults, arrived, drop }: Arrival, id: string): Header {
+  const { kind = 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
+  const inline = Buffer.byteLength(body) <= LIMITS.pasteBytes;
+  return {
+    id,
+    worker,
+    kind,
+    from,
+    priority,
+    arrived,
+    ttl,
+    digest: digest(body),
+    ...(inline && { body }),
+    ...(drop && { drop }),
+  };
+}
+
+function sameMessage(known: Stored, header: Header): Stored {
+  if (known.digest === header.digest && known.id === header.id) return known;
+  throw new SwarmqError(`the id ${header.id} already belongs to a message with another body`, 'Choose a new id.');
+}
+
+/** Markers under a dropped file's name would pass for reports, once that name is a message's id. */
+function freeName(layout: Layout, { worker, id }: Header): void {
+  if (!ownerOf(layout, { worker, name: id })) return;
+  remove(layout.names(worker, id));
+  clearMarkers(layout, { worker, name: id });
+}

@@ -1,0 +1,51 @@
+import { isMap, type YAMLMap } from 'yaml';
+import { type Binding, type Config, checkConfig, readConfigFile } from './config.ts';
+import { makeFolder, replaceFile } from './files.ts';
+import type { Layout } from './layout.ts';
+import { prepareOutbox } from './outbox.ts';
+
+export interface WorkerEditor {
+  config: Config;
+  set(name: string, binding: Binding): void;
+  delete(name: string): void;
+}
+
+/** Changes the workers in swarmq.yaml, one editor at a time, and keeps people's comments. */
+export async function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor) => T | Promise<T>): Promise<T> {
+  // Imported late: it installs signal handlers.
+  const { default: lockfile } = await import('proper-lockfile');
+  const release = await lockfile.lock(layout.config, { retries: { retries: 300, minTimeout: 5, maxTimeout: 100 } });
+  try {
+    const file = readConfigFile(layout);
+    const config = checkConfig(layout, file);
+    const workers = workersNode(file.document);
+    const result = await edit({
+      config,
+      set(name, binding) {
+        makeFolder(layout.inbox(name));
+        prepareOutbox(layout, name);
+        if (!workers.has(name)) workers.set(name, file.document.createNode({}));
+        for (const key of Object.keys(config.workers.get(name) ?? {})) {
+          if (binding[key as keyof Binding] === undefined) workers.deleteIn([name, key]);
+        }
+        for (const [key, value] of Object.entries(binding)) {
+          if (value !== undefined) workers.setIn([name, key], String(value));
+        }
+      },
+      delete: (name) => workers.delete(name),
+    });
+    replaceFile(layout, layout.config, file.document.toString({ lineWidth: 0 }), true);
+    return result;
+  } finally {
+    await release();
+  }
+}
+
+function workersNode(document: ReturnType<typeof readConfigFile>['document']): YAMLMap {
+  const old = document.get('workers', true) as { comment?: string; commentBefore?: string } | undefined;
+  const workers = isMap(old) ? old : (document.createNode({}) as YAMLMap);
+  if (workers !== old) workers.commentBefore = old?.comment ?? old?.commentBefore ?? null;
+  workers.flow = false;
+  document.set('workers', workers);
+  return workers;
+}

@@ -1,0 +1,110 @@
+// File operations for a folder that others can write to: nothing here follows a link, or waits on a FIFO.
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { errorCode } from '../message/errors.ts';
+import { nonce } from '../message/names.ts';
+import type { Layout } from './layout.ts';
+
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+export const CAREFULLY = O_NOFOLLOW | O_NONBLOCK;
+const ABSENT = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
+
+/** Runs a file operation, and gives undefined where it fails with one of these codes. */
+export function unless<T>(codes: string[], operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (codes.includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export const ifPresent = <T>(operation: () => T): T | undefined => unless(ABSENT, operation);
+
+export const statOf = (path: string): fs.BigIntStats | undefined =>
+  ifPresent(() => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }));
+
+export const listFolder = (path: string): string[] => ifPresent(() => fs.readdirSync(path)) ?? [];
+
+export function remove(path: string): void {
+  if (statOf(path)) fs.rmSync(path, { force: true, recursive: true });
+}
+
+export function makeFolder(path: string): void {
+  const first = fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+  if (!first) return;
+  for (let made = path; made.length >= first.length; made = dirname(made)) syncFolder(dirname(made));
+}
+
+/** Runs an operation that makes `path`, and makes its folder when that is missing. */
+export function inFolder<T>(path: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    makeFolder(dirname(path));
+    return operation();
+  }
+}
+
+export function withFile<T>(path: string, flags: number | string, use: (fd: number) => T): T {
+  const fd = fs.openSync(path, flags, 0o600);
+  try {
+    return use(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+export const syncFolder = (path: string): void => withFile(path, O_RDONLY, fs.fsyncSync);
+
+/** The bytes of a regular file of at most `limit` bytes. Anything else there gives undefined. */
+export const readRegular = (path: string, limit = Number.POSITIVE_INFINITY): Buffer | undefined =>
+  unless([...ABSENT, 'ELOOP', 'ENXIO'], () =>
+    withFile(path, O_RDONLY | CAREFULLY, (fd) => {
+      const stats = fs.fstatSync(fd);
+      return stats.isFile() && stats.size <= limit ? fs.readFileSync(fd) : undefined;
+    }),
+  );
+
+export const readNote = (path: string): string | undefined => readRegular(path, 4096)?.toString();
+
+/** Writes a file where nobody looks, hands its path to `place`, and removes what is left of it. */
+export function stage<T>(layout: Layout, data: string, sync: boolean, place: (staged: string) => T): T {
+  const staged = layout.tmp(nonce());
+  try {
+    inFolder(staged, () =>
+      withFile(staged, 'wx', (fd) => {
+        fs.writeFileSync(fd, data);
+        if (sync) fs.fsyncSync(fd);
+      }),
+    );
+    return place(staged);
+  } finally {
+    remove(staged);
+  }
+}
+
+export const move = (from: string, to: string): void => inFolder(to, () => fs.renameSync(from, to));
+
+/** Gives a file a second name. False when that name is taken. */
+export const linkOnce = (from: string, to: string): boolean =>
+  unless(['EEXIST'], () => {
+    inFolder(to, () => fs.linkSync(from, to));
+    return true;
+  }) ?? false;
+
+/** Replaces a file in one step. With `sync`, it survives a power cut. */
+export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
+  stage(layout, data, sync, (staged) => move(staged, path));
+  if (sync) syncFolder(dirname(path));
+}
+
+const ABANDONED_MS = 60 * 60_000;
+
+/** Removes what crashed writers left half made. */
+export function sweepStaged(layout: Layout): void {
+  for (const name of listFolder(layout.tmp())) {
+    if (Date.now() - Number(statOf(layout.tmp(name))?.ctimeMs) > ABANDONED_MS) remove(layout.tmp(name));
+  }
+}

@@ -1,0 +1,51 @@
+// A shell's task is a script. The shell is given one short line, which runs it in a child and records how it ended.
+import { LIMITS } from '../message/limits.ts';
+import type { Header } from '../message/message.ts';
+import { shellQuote } from '../message/text.ts';
+import { readBody } from './bodies.ts';
+import { move, readNote, readRegular, remove, replaceFile, statOf } from './files.ts';
+import type { Layout } from './layout.ts';
+
+const runner = (folder: string, shell: string): string => `job=${shellQuote(folder)}
+# The line stays in the shell's history. Recalled, it must not run the task again.
+mkdir "$job/started" || exit
+trap : INT QUIT USR1
+mkfifo "$job/pipe"
+(trap '' HUP; exec tee "$job/output") <"$job/pipe" &
+copier=$!
+${shell} "$job/script" </dev/null >"$job/pipe" 2>&1
+status=$?
+# A background process of the script can keep the pipe open for ever.
+(sleep 1 && kill -USR1 $$) >/dev/null 2>&1 &
+timer=$!
+wait $copier
+kill $timer 2>/dev/null
+{ echo $status >"$job/exit"; } 2>/dev/null
+`;
+
+export const jobPath = (layout: Layout, id: string): string => layout.jobs(id, 'run');
+
+export function writeJob(layout: Layout, message: Header, shell: 'bash' | 'zsh'): void {
+  replaceFile(layout, layout.jobs(message.id, 'script'), `${readBody(layout, message)}\n`);
+  replaceFile(layout, layout.jobs(message.id, 'run'), runner(layout.jobs(message.id), shell));
+}
+
+export const hasJobStarted = (layout: Layout, id: string): boolean => statOf(layout.jobs(id, 'started')) !== undefined;
+
+export function jobExitStatus(layout: Layout, id: string): number | undefined {
+  const line = statOf(layout.jobs(id, 'exit')) && readNote(layout.jobs(id, 'exit'));
+  return line?.endsWith('\n') ? Number(line) : undefined;
+}
+
+/** All that a job has printed. Past the limit of a message, it is kept as a file and this gives its path. */
+export function jobOutput(layout: Layout, id: string): string {
+  const [output, kept] = [layout.jobs(id, 'output'), layout.bodies(`${id}.output.txt`)];
+  if (Number(statOf(output)?.size) > LIMITS.messageBytes) move(output, kept);
+  if (statOf(kept)) return `The output is over the limit of 16 MiB. All of it is in ${kept}`;
+  return readRegular(output, LIMITS.messageBytes)?.toString() ?? '';
+}
+
+/** A job that is cancelled as it runs keeps its files: it is still reading and writing them. */
+export function removeJob(layout: Layout, id: string): void {
+  if (!hasJobStarted(layout, id) || jobExitStatus(layout, id) !== undefined) remove(layout.jobs(id));
+}

@@ -1,0 +1,127 @@
+// One append-only file a message: its header, then proposed changes. Every reader folds them the same way and the
+// first valid one wins, so processes can claim, cancel and report at once with no lock.
+import * as fs from 'node:fs';
+import { EXIT, SwarmqError } from '../message/errors.ts';
+import { applyEntry, type Change, type Entry, type Header, type Message, openMessage } from '../message/message.ts';
+import { NAME, nonce } from '../message/names.ts';
+import { KINDS } from '../message/options.ts';
+import {
+  CAREFULLY,
+  ifPresent,
+  linkOnce,
+  listFolder,
+  readRegular,
+  remove,
+  stage,
+  statOf,
+  syncFolder,
+  withFile,
+} from './files.ts';
+import type { Layout } from './layout.ts';
+
+/** A message as read at one moment. */
+export interface Stored extends Message {
+  bytes: number;
+}
+
+export function readMessage(layout: Layout, id: string): Stored | undefined {
+  if (!NAME.test(id)) return undefined;
+  const data = readRegular(layout.mail(id)) ?? completeAcceptance(layout, id);
+  return data && fold(id, data).message;
+}
+
+export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean =>
+  Number(statOf(layout.mail(id))?.size) === bytes;
+
+export const reread = (layout: Layout, message: Stored): Stored =>
+  isCurrent(layout, message) ? message : (readMessage(layout, message.id) ?? message);
+
+export const openIds = (layout: Layout): string[] => listFolder(layout.open()).filter((id) => NAME.test(id));
+
+export const allIds = (layout: Layout): string[] =>
+  [...new Set([...openIds(layout), ...listFolder(layout.mail())])].filter((id) => NAME.test(id));
+
+/** Stores a new message for good. Undefined when its id is taken. */
+export function createJournal(layout: Layout, header: Header, first?: Change): Stored | undefined {
+  const data = [header, ...(first ? [stamp(first)] : [])].map((record) => `${JSON.stringify(record)}\n`).join('');
+  const isOurs = stage(layout, data, true, (staged) => {
+    if (!linkOnce(staged, layout.open(header.id))) return false;
+    syncFolder(layout.open());
+    // A reader may have made this link for us, or an older message may own the id.
+    return linkOnce(staged, layout.mail(header.id)) || statOf(staged)?.ino === statOf(layout.mail(header.id))?.ino;
+  });
+  return isOurs ? fold(header.id, Buffer.from(data)).message : undefined;
+}
+
+/** Proposes a change, and syncs it. Undefined when it does not count. */
+export function append(layout: Layout, known: Stored, change: Change): Stored | undefined {
+  const entry = stamp(change);
+  const message = reread(layout, known);
+  const expected = applyEntry(message, entry);
+  if (!expected) return undefined;
+  // The leading line feed keeps this entry apart from one that a crash tore.
+  const line = Buffer.from(`\n${JSON.stringify(entry)}\n`);
+  const write = (path: string): number =>
+    withFile(path, fs.constants.O_WRONLY | fs.constants.O_APPEND | CAREFULLY, (fd) => {
+      fs.writeFileSync(fd, line);
+      fs.fdatasyncSync(fd);
+      return fs.fstatSync(fd).size;
+    });
+  // Written by its name in open/, the change wakes whoever watches that folder.
+  const bytes = ifPresent(() => write(layout.open(message.id))) ?? write(layout.mail(message.id));
+  if (bytes === message.bytes + line.length) return { ...expected, bytes };
+  const raced = fold(message.id, readRegular(layout.mail(message.id)) ?? Buffer.alloc(0));
+  return raced.counted.has(entry.nonce) ? raced.message : undefined;
+}
+
+export const isKnownId = (layout: Layout, word: string): boolean =>
+  NAME.test(word) && (statOf(layout.mail(word)) !== undefined || isListedOpen(layout, word));
+
+export const isListedOpen = (layout: Layout, id: string): boolean => statOf(layout.open(id)) !== undefined;
+
+/** Takes a finished message off the list that a watcher reads at its start. */
+export function unlist(layout: Layout, id: string): void {
+  syncFolder(layout.mail());
+  remove(layout.open(id));
+}
+
+const stamp = (change: Change): Entry => ({ ...change, at: Date.now(), nonce: nonce() });
+
+function completeAcceptance(layout: Layout, id: string): Buffer | undefined {
+  if (statOf(layout.open(id))?.isFile()) ifPresent(() => linkOnce(layout.open(id), layout.mail(id)));
+  return statOf(layout.mail(id)) && readRegular(layout.mail(id));
+}
+
+function fold(id: string, data: Buffer): { message: Stored; counted: Set<string> } {
+  const [first = '', ...lines] = data.toString().split('\n');
+  const header = parseLine<Header>(first);
+  if (!header || !isHeader(header, id)) {
+    throw new SwarmqError(`the record of message ${id} is damaged`, `It is kept as store/mail/${id}.`, EXIT.broken);
+  }
+  let message = openMessage(header);
+  const counted = new Set<string>();
+  for (const line of lines) {
+    const entry = line ? parseLine<Entry>(line) : undefined;
+    const next = entry && applyEntry(message, entry);
+    if (!next) continue;
+    message = next;
+    counted.add(entry.nonce);
+  }
+  return { message: { ...message, bytes: data.length }, counted };
+}
+
+// A file system that ignores case finds `A` for `a`.
+const isHeader = (header: Header, id: string): boolean =>
+  `${header.id}`.toLowerCase() === id.toLowerCase() &&
+  typeof header.worker === 'string' &&
+  NAME.test(header.worker) &&
+  KINDS.includes(header.kind) &&
+  Number.isFinite(header.arrived);
+
+function parseLine<T>(line: string): T | undefined {
+  try {
+    return JSON.parse(line) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

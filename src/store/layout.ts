@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+
+export const CONFIG_FILE = 'swarmq.yaml';
+
+/** Where everything is in one queue. docs/storage.md says what each holds. */
+export function layoutOf(root: string) {
+  const under =
+    (folder: string) =>
+    (...parts: string[]): string =>
+      join(root, folder, ...parts);
+  return {
+    root,
+    config: join(root, CONFIG_FILE),
+    log: join(root, 'store/watcher.log'),
+    inbox: under('inbox'),
+    outbox: under('outbox'),
+    mail: under('store/mail'),
+    open: under('store/open'),
+    bodies: under('store/bodies'),
+    names: under('store/names'),
+    pickup: under('store/pickup'),
+    rejected: under('store/rejected'),
+    jobs: under('store/jobs'),
+    holds: under('store/holds'),
+    last: under('store/last'),
+    watchers: under('store/watchers'),
+    tmp: under('store/tmp'),
+  };
+}
+
+export type Layout = ReturnType<typeof layoutOf>;

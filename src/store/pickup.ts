@@ -1,0 +1,101 @@
+// Turns a dropped file into a message, and trusts nothing about it. The file leaves the inbox last, and its id follows
+// from the file, so a pickup that was cut short, or that two processes make at once, gives one message.
+import { basename, extname } from 'node:path';
+import { errorCode, SwarmqError } from '../message/errors.ts';
+import { LIMITS, TOO_LARGE } from '../message/limits.ts';
+import { digest, nonce } from '../message/names.ts';
+import { parseDrop } from '../message/parse.ts';
+import { userName } from '../system/users.ts';
+import { type Arrival, accept } from './accept.ts';
+import { ifPresent, listFolder, move, readRegular, remove, statOf } from './files.ts';
+import type { Drop } from './inbox.ts';
+import { append, isKnownId, readMessage, type Stored } from './journal.ts';
+import type { Layout } from './layout.ts';
+import { publish, takeName } from './outbox.ts';
+import { retire } from './transition.ts';
+import { fingerprint } from './writers.ts';
+
+/** Undefined when the file has changed or gone since it was listed. */
+export function pickUp(layout: Layout, drop: Drop, defaultTtl: number | null): Stored | undefined {
+  const { worker, file, stats } = drop;
+  const stem = basename(file, extname(file));
+  const key = digest(`${worker}/${file} ${fingerprint(stats)} ${stats.ctimeNs}`);
+  const arrival = (name: string): Omit<Arrival, 'body' | 'options'> => ({
+    worker,
+    defaults: { from: userName(Number(stats.uid)), ttl: defaultTtl },
+    arrived: Number(stats.ctimeNs / 1000n) / 1000,
+    drop: { file, name, key },
+  });
+
+  let message: Stored;
+  let name = stem;
+  let kept = false;
+  try {
+    const bytes = readDrop(drop);
+    if (!bytes || !isUnchanged(drop)) return undefined;
+    const parsed = parseDrop(file, bytes);
+    if (parsed.options.id !== stem && isKnownId(layout, stem)) {
+      throw new SwarmqError(`its name is the id of another message, ${stem}`, 'Rename the file.');
+    }
+    message = accept(layout, { ...arrival(stem), ...parsed });
+  } catch (error) {
+    if (!(error instanceof SwarmqError)) throw error;
+    if (!isUnchanged(drop)) return undefined;
+    name = isKnownId(layout, stem) ? file : stem;
+    kept = true;
+    message = accept(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
+  }
+
+  if (!isKnownId(layout, name) || (name === message.id && worker !== message.worker)) {
+    const isKnown = message.aliases.some((alias) => alias.worker === worker && alias.name === name);
+    message = (!isKnown && append(layout, message, { type: 'alias', worker, name })) || message;
+    takeName(layout, { worker, name }, message.id);
+  }
+  message = retire(layout, publish(layout, message));
+  if (kept) ifPresent(() => move(drop.path, layout.rejected(message.id, file)));
+  else discard(layout, drop, message.id);
+  return message;
+}
+
+/** Files that a pickup took out of an inbox but had not read, since their sender replaced them at that instant. */
+export function displacedDrops(layout: Layout): Drop[] {
+  return listFolder(layout.pickup()).flatMap((ticket) => {
+    const [id = '', wanted, alias] = ticket.split('+');
+    const path = layout.pickup(ticket);
+    const stats = statOf(path);
+    if (fingerprint(stats) === wanted) remove(path);
+    const [worker, file] = [alias, readMessage(layout, id)?.drop?.file ?? id];
+    return stats && worker && fingerprint(stats) !== wanted ? { worker, file, path, stats } : [];
+  });
+}
+
+const isUnchanged = ({ path, stats }: Drop): boolean => {
+  const now = statOf(path);
+  return fingerprint(now) === fingerprint(stats) && now?.ctimeNs === stats.ctimeNs;
+};
+
+const NOT_FILES = [
+  ['isSymbolicLink', 'a symlink'],
+  ['isDirectory', 'a folder'],
+  ['isFIFO', 'a FIFO'],
+] as const;
+
+function readDrop({ path, stats }: Drop): Buffer | undefined {
+  if (!stats.isFile()) {
+    const what = NOT_FILES.find(([test]) => stats[test]())?.[1] ?? 'a socket or device';
+    throw new SwarmqError(`it is ${what}, not a regular file`);
+  }
+  if (stats.size > LIMITS.messageBytes) throw new SwarmqError(TOO_LARGE);
+  try {
+    return readRegular(path, LIMITS.messageBytes);
+  } catch (error) {
+    throw errorCode(error) === 'EACCES' ? new SwarmqError('swarmq has no permission to read it') : error;
+  }
+}
+
+/** Moves before it deletes: deleting by name could destroy a newer file of that name. */
+function discard(layout: Layout, { worker, path, stats }: Drop, id: string): void {
+  const ticket = layout.pickup([id, fingerprint(stats), worker, nonce()].join('+'));
+  ifPresent(() => move(path, ticket));
+  if (fingerprint(statOf(ticket)) === fingerprint(stats)) remove(ticket);
+}

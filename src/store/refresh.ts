@@ -1,0 +1,82 @@
+// Brings one message up to date from the clock and the disk alone, so that no command depends on a watcher.
+import type { BigIntStats } from 'node:fs';
+import { formatDuration } from '../message/duration.ts';
+import { LIMITS } from '../message/limits.ts';
+import { expiresAt, outcomeText } from '../message/message.ts';
+import { isFinal, REPORTS, type Report } from '../message/states.ts';
+import { readRegular, remove, statOf } from './files.ts';
+import { jobExitStatus, jobOutput } from './jobs.ts';
+import { reread, type Stored } from './journal.ts';
+import type { Layout } from './layout.ts';
+import { markerPath } from './outbox.ts';
+import { type StateChange, transition } from './transition.ts';
+import { closedFiles, fingerprint } from './writers.ts';
+
+/** No delivery takes this long. An older claim is a dead watcher's. */
+const CLAIM_LIFE_MS = 2 * 60_000;
+
+export function refresh(layout: Layout, known: Stored): Stored {
+  let message = reread(layout, known);
+  if (isFinal(message)) return message;
+  const changes = [...markerReports(layout, message), ...jobResult(layout, message), ...expiry(message)];
+  for (const change of changes) message = transition(layout, message, change) ?? reread(layout, message);
+  return message;
+}
+
+/** Whether a worker has a marker file under way, which is not to be taken for silence. */
+export const hasUnreadReport = (layout: Layout, message: Stored): boolean => unreadMarkers(layout, message).length > 0;
+
+/** A marker that is there before the delivery is no report on it. */
+export function clearReports(layout: Layout, { worker, id }: Stored): void {
+  for (const state of REPORTS) remove(markerPath(layout, { worker, name: id }, state));
+}
+
+function expiry(message: Stored): StateChange[] {
+  if (message.state !== 'queued' || Date.now() < expiresAt(message)) return [];
+  const { claim, ttl } = message;
+  if (!claim) return [{ state: 'expired', reason: `not delivered within its ttl of ${formatDuration(ttl ?? 0)}` }];
+  if (Date.now() - claim.at < CLAIM_LIFE_MS) return [];
+  return [{ state: 'uncertain', token: claim.token, reason: 'the watcher died while delivering it; look at the pane' }];
+}
+
+function jobResult(layout: Layout, { id, attempt }: Stored): StateChange[] {
+  const status = attempt && jobExitStatus(layout, id);
+  if (status === undefined) return [];
+  const text = jobOutput(layout, id);
+  return [
+    status === 0
+      ? { state: 'done', text, via: 'exit' }
+      : { state: 'error', text, reason: `exit status ${status}`, via: 'exit' },
+  ];
+}
+
+interface MarkerFile {
+  state: Report;
+  path: string;
+  stats: BigIntStats;
+  text: string;
+}
+
+function markerReports(layout: Layout, message: Stored): StateChange[] {
+  const isClosed = closedFiles();
+  return unreadMarkers(layout, message)
+    .filter(({ path, stats }) => isClosed(stats) && fingerprint(statOf(path)) === fingerprint(stats))
+    .sort((a, b) => Number(a.stats.ctimeNs - b.stats.ctimeNs))
+    .map(({ state, text }) => ({ state, text, via: 'file' }));
+}
+
+function unreadMarkers(layout: Layout, message: Stored): MarkerFile[] {
+  if (message.kind !== 'task' || !message.attempt) return [];
+  return REPORTS.flatMap((state) => {
+    const path = markerPath(layout, { worker: message.worker, name: message.id }, state);
+    const stats = statOf(path);
+    const text = stats && readRegular(path, LIMITS.messageBytes)?.toString().trimEnd();
+    return stats && text !== undefined ? { state, path, stats, text } : [];
+  }).filter((marker) => !isOwnMarker(message, marker));
+}
+
+/** swarmq writes the same files that workers do. Its own say what the journal says. */
+function isOwnMarker({ state, history }: Stored, marker: MarkerFile): boolean {
+  const said = history.filter((entry) => entry.state === marker.state && outcomeText(entry).trimEnd() === marker.text);
+  return said.length > 0 && (marker.state === state || Number(marker.stats.ctimeMs) <= (history.at(-1)?.at ?? 0));
+}

@@ -1,0 +1,31 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { SwarmqError } from '../message/errors.ts';
+import { CONFIG_FILE } from './layout.ts';
+
+/** The queue's real path: the one that is named, else the nearest. */
+export function findRoot(named: string | undefined = process.env.SWARMQ_ROOT || undefined): string {
+  if (named !== undefined) {
+    if (statSync(join(named, CONFIG_FILE), { throwIfNoEntry: false })) return realpathSync(named);
+    throw new SwarmqError(`${resolve(named)} is not a queue: it has no ${CONFIG_FILE}`, 'Make one with `swarmq init`.');
+  }
+  const found = queueAbove(process.cwd()) ?? queueOfMainCheckout();
+  if (!found) throw new SwarmqError('no queue was found here or above', 'Run `swarmq init`, or pass --root.');
+  if (statSync(found).uid !== process.geteuid?.()) {
+    throw new SwarmqError(`the queue at ${found} belongs to another user`, 'If you trust it, name it with --root.');
+  }
+  return realpathSync(found);
+}
+
+const queueIn = (folder: string): string | undefined =>
+  existsSync(join(folder, 'queue', CONFIG_FILE)) ? join(folder, 'queue') : undefined;
+
+const queueAbove = (folder: string): string | undefined =>
+  queueIn(folder) ?? (dirname(folder) === folder ? undefined : queueAbove(dirname(folder)));
+
+function queueOfMainCheckout(): string | undefined {
+  const { stdout } = spawnSync('git', ['worktree', 'list', '--porcelain'], { encoding: 'utf8' });
+  const main = /^worktree (.+)/.exec(stdout ?? '')?.[1];
+  return main && queueIn(main);
+}

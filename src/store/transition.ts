@@ -1,0 +1,27 @@
+import type { Change } from '../message/message.ts';
+import { isFinal } from '../message/states.ts';
+import { removeJob } from './jobs.ts';
+import { append, isListedOpen, type Stored, unlist } from './journal.ts';
+import type { Layout } from './layout.ts';
+import { isPublished, publish } from './outbox.ts';
+
+export type StateChange = Omit<Extract<Change, { type: 'state' }>, 'type'>;
+
+/** Moves a message to a new state: journal, then markers. Undefined when the move is not allowed, or came too late. */
+export function transition(layout: Layout, message: Stored, change: StateChange): Stored | undefined {
+  const changed = append(layout, message, { type: 'state', ...change });
+  return changed && retire(layout, publish(layout, changed));
+}
+
+/** Finishes what a crash left undone after a change reached the journal. */
+export function mend(layout: Layout, message: Stored): Stored {
+  if (!isListedOpen(layout, message.id)) return message;
+  return retire(layout, isPublished(layout, message) ? message : publish(layout, message));
+}
+
+export function retire(layout: Layout, message: Stored): Stored {
+  if (!isFinal(message)) return message;
+  removeJob(layout, message.id);
+  unlist(layout, message.id);
+  return message;
+}

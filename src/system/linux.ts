@@ -1,0 +1,73 @@
+// All that swarmq reads from /proc. `portable.ts` answers the same questions elsewhere.
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import type { Platform, Process } from './platform.ts';
+
+export const linux: Platform = {
+  foreground(panePid) {
+    const group = readStat(panePid)?.foregroundGroup;
+    if (group === undefined) return [];
+    // A pipeline's leader may have exited, so the pane's own process is the other place to start from.
+    return descend(readStat(group) ? group : panePid, group, 0);
+  },
+
+  argvOf,
+
+  startOf(pid) {
+    const stat = readStat(pid);
+    return stat && stat.state !== 'Z' ? stat.started : undefined;
+  },
+
+  pidSpace: () => `${read('/proc/sys/kernel/random/boot_id').trim()} ${link('/proc/self/ns/pid')}`,
+
+  openForWriting(owner) {
+    const user = process.geteuid?.();
+    if (user !== 0 && user !== owner) return undefined;
+    const inodes = new Set<string>();
+    for (const pid of list('/proc').filter((name) => /^\d+$/.test(name))) {
+      for (const fd of list(`/proc/${pid}/fd`)) {
+        const inode = writtenInode(pid, fd);
+        if (inode) inodes.add(inode);
+      }
+    }
+    return inodes;
+  },
+};
+
+function argvOf(pid: number): string[] {
+  return read(`/proc/${pid}/cmdline`).split('\0').filter(Boolean);
+}
+
+function descend(pid: number, group: number, depth: number): Process[] {
+  const self = readStat(pid)?.group === group ? [{ pid, argv: argvOf(pid) }] : [];
+  const children = depth < 4 ? (read(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? []) : [];
+  return [...self, ...children.flatMap((child) => descend(Number(child), group, depth + 1))];
+}
+
+function readStat(pid: number): { state: string; group: number; foregroundGroup: number; started: string } | undefined {
+  const stat = read(`/proc/${pid}/stat`);
+  if (!stat) return undefined;
+  // The program's name, in brackets, can hold spaces and brackets of its own.
+  const field = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { state: `${field[0]}`, group: Number(field[2]), foregroundGroup: Number(field[5]), started: `${field[19]}` };
+}
+
+function writtenInode(pid: string, fd: string): string | undefined {
+  const path = `/proc/${pid}/fd/${fd}`;
+  if (!/^\/(?!dev\/(null|pts|tty))/.test(link(path))) return undefined;
+  const flags = /flags:\s*(\d+)/.exec(read(`/proc/${pid}/fdinfo/${fd}`))?.[1] ?? '0';
+  if ((Number.parseInt(flags, 8) & 0o3) === 0) return undefined;
+  const stats = orElse(() => statSync(path, { bigint: true }), undefined);
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
+// A process can exit, or be another user's, at any read.
+function orElse<T, U>(attempt: () => T, fallback: U): T | U {
+  try {
+    return attempt();
+  } catch {
+    return fallback;
+  }
+}
+const read = (path: string): string => orElse(() => readFileSync(path, 'utf8'), '');
+const link = (path: string): string => orElse(() => readlinkSync(path), '');
+const list = (path: string): string[] => orElse(() => readdirSync(path), []);

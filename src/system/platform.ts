@@ -1,0 +1,17 @@
+export interface Process {
+  pid: number;
+  argv: string[];
+}
+
+/** What swarmq asks of the operating system that Node cannot tell. */
+export interface Platform {
+  /** The processes in the foreground of a pane's terminal, parents first. */
+  foreground(panePid: number): Process[];
+  argvOf(pid: number): string[];
+  /** When a live process started. With its pid, that tells it from a later process of the same number. */
+  startOf(pid: number): string | undefined;
+  /** Names the set of processes that this one can see: a sandbox or another machine has its own. */
+  pidSpace(): string;
+  /** `device:inode` of every file open for writing, or undefined when that user's processes cannot be seen. */
+  openForWriting(owner: number): Set<string> | undefined;
+}

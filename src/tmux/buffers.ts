@@ -1,0 +1,79 @@
+// Text and Enter each travel in a buffer of their own, which is deleted as it is pasted. So a buffer that still exists
+// proves that it was not sent, and once it is deleted nobody can send it.
+import { ifUnchanged, type Pane } from './panes.ts';
+import { commandLine } from './quote.ts';
+import { TmuxError, type TmuxServer } from './server.ts';
+
+const PASTED = 'pasted';
+
+/** The buffers of one attempt to deliver. */
+export class Buffers {
+  readonly #server: TmuxServer;
+  readonly #prefix: string;
+
+  constructor(server: TmuxServer, token: string) {
+    this.#server = server;
+    this.#prefix = bufferPrefix(token);
+  }
+
+  load(parts: string[]): Promise<unknown> {
+    const texts = parts.map((part, index) => ['set-buffer', '-b', this.#name(index), '--', part]);
+    return this.#server.run(...texts, ['set-buffer', '-b', this.#name('enter'), '\r']);
+  }
+
+  /** False when the pane has changed since it was seen, and nothing was sent. */
+  pasteText(pane: Pane, partCount: number): Promise<boolean> {
+    const names = Array.from({ length: partCount }, (_, index) => this.#name(index));
+    return this.#paste(pane, names, ['-p', '-r']);
+  }
+
+  /** Unlike send-keys, a pasted carriage return does not reach the neighbours under synchronize-panes. */
+  pressEnter(pane: Pane): Promise<boolean> {
+    return this.#paste(pane, [this.#name('enter')], []);
+  }
+
+  reloadEnter(): Promise<unknown> {
+    return this.#server.run(['set-buffer', '-b', this.#name('enter'), '\r']);
+  }
+
+  /** Takes back the text. True when it had not been sent, and now never will be. */
+  withdrawText(): Promise<boolean> {
+    return succeeds(this.#server.run(['delete-buffer', '-b', this.#name(0)]));
+  }
+
+  async wasEnterPressed(): Promise<boolean> {
+    return !(await listBuffers(this.#server)).includes(this.#name('enter'));
+  }
+
+  discard(): Promise<void> {
+    return deleteBuffers(this.#server, (name) => name.startsWith(this.#prefix));
+  }
+
+  #name(part: number | 'enter'): string {
+    return `${this.#prefix}${part}`;
+  }
+
+  async #paste(pane: Pane, names: string[], flags: string[]): Promise<boolean> {
+    const pastes = names.map((name) => ['paste-buffer', '-d', ...flags, '-b', name, '-t', pane.id]);
+    const replies = await this.#server.run(
+      ifUnchanged(pane, commandLine([...pastes, ['display-message', '-p', PASTED]])),
+    );
+    return replies.some(([line]) => line === PASTED);
+  }
+}
+
+export const bufferPrefix = (token: string): string => `swarmq-${token}-`;
+
+export async function deleteBuffers(server: TmuxServer, matches: (name: string) => boolean): Promise<void> {
+  const names = await listBuffers(server);
+  await Promise.all(names.filter(matches).map((name) => succeeds(server.run(['delete-buffer', '-b', name]))));
+}
+
+const listBuffers = async (server: TmuxServer): Promise<string[]> =>
+  (await server.run(['list-buffers', '-F', '#{buffer_name}'])).flat();
+
+const succeeds = (request: Promise<unknown>): Promise<boolean> =>
+  request.then(
+    () => true,
+    (error) => (error instanceof TmuxError && error.kind === 'refused' ? false : Promise.reject(error)),
+  );

@@ -1,0 +1,78 @@
+import type { Command } from './quote.ts';
+import { TmuxError, type TmuxServer } from './server.ts';
+
+/** What `worker add` leaves on a pane. Only someone who can reach the tmux server can forge these. */
+const MARK_OPTION = '@swarmq';
+const PROMPT_OPTION = '@swarmq-prompt';
+
+const FORMATS = {
+  id: '#{pane_id}',
+  // Pane ids start again after a restart. This tells one run of a server from the next.
+  server: '#{pid}-#{start_time}',
+  pid: '#{pane_pid}',
+  tty: '#{pane_tty}',
+  dead: '#{pane_dead}',
+  inMode: '#{pane_in_mode}',
+  inputOff: '#{pane_input_off}',
+  cursorX: '#{cursor_x}',
+  cursorY: '#{cursor_y}',
+  cursorShown: '#{cursor_flag}',
+  width: '#{pane_width}',
+  height: '#{pane_height}',
+  history: '#{history_size}',
+  mark: `#{${MARK_OPTION}}`,
+  learnedPrompt: `#{${PROMPT_OPTION}}`,
+  title: '#{pane_title}',
+  path: '#{pane_current_path}',
+} as const;
+
+export type Pane = Record<keyof typeof FORMATS, string>;
+
+export interface Capture {
+  pane: Pane;
+  /** The rows, with their attributes. */
+  rows: string[];
+  /** The same text with wrapped rows joined. */
+  lines: string[];
+}
+
+/** A pane's state, its screen and `depth` rows above that, at one instant. Undefined when there is no such pane. */
+export async function capturePane(server: TmuxServer, id: string, depth = 0): Promise<Capture | undefined> {
+  const capture = ['capture-pane', '-p', '-S', String(-depth), '-t', id];
+  try {
+    const [rows = [], lines = [], fields = []] = await server.run(
+      [...capture, '-e', '-N'],
+      [...capture, '-J'],
+      ['display-message', '-p', '-t', id, Object.values(FORMATS).join('\t')],
+    );
+    const values = fields.join('\n').split('\t');
+    const pane = Object.fromEntries(Object.keys(FORMATS).map((key, index) => [key, values[index] ?? ''])) as Pane;
+    return { pane, rows, lines };
+  } catch (error) {
+    if (error instanceof TmuxError && error.kind === 'refused') return undefined;
+    throw error;
+  }
+}
+
+export const markPane = (server: TmuxServer, id: string, mark: string, learnedPrompt?: string): Promise<unknown> =>
+  server.run(
+    ['set-option', '-p', '-t', id, MARK_OPTION, mark],
+    ['set-option', '-p', '-t', id, PROMPT_OPTION, learnedPrompt === undefined ? '' : encode(learnedPrompt)],
+  );
+
+export const unmarkPane = (server: TmuxServer, id: string): Promise<unknown> =>
+  server.run(...[MARK_OPTION, PROMPT_OPTION].map((option) => ['set-option', '-p', '-u', '-t', id, option]));
+
+const encode = (prompt: string): string => `=${Buffer.from(prompt).toString('hex')}`;
+
+export const learnedPromptOf = ({ learnedPrompt }: Pane): string | undefined =>
+  learnedPrompt ? Buffer.from(learnedPrompt.slice(1), 'hex').toString() : undefined;
+
+const GUARDED_FIELDS = ['pid', 'dead', 'inMode', 'inputOff', 'cursorX', 'cursorY', 'mark'] as const;
+
+/** Runs a command only if the pane is still as it was seen. The server tests and acts in one step. */
+export function ifUnchanged(pane: Pane, commandLine: string): Command {
+  const now = GUARDED_FIELDS.map((field) => FORMATS[field]).join('/');
+  const seen = GUARDED_FIELDS.map((field) => pane[field]).join('/');
+  return ['if-shell', '-F', '-t', pane.id, `#{==:${now},${seen}}`, commandLine];
+}
