@@ -8,6 +8,7 @@ import { transition } from '../store/transition.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, deliver, resume } from './deliver.ts';
 import { Follower } from './follow.ts';
+import { Lookout } from './lookout.ts';
 import { Mailbox } from './mailbox.ts';
 import { describeLook, type Look } from './panes.ts';
 import { packFor } from './parcel.ts';
@@ -44,20 +45,21 @@ export class Lane {
   isActive = false;
   readonly #context: LaneContext;
   readonly #alarm = new Alarm();
+  readonly #lookout: Lookout;
   #followers = new Map<string, Follower>();
   #hold: string | undefined;
-  #unsettledUntil = 0;
-  #stirredAt = 0;
-  #lastSeen: { key: string; look: Look } | undefined;
+  /** Whether the last delivery found the pane changed, and sent nothing. */
+  #wasTurnedBack = false;
 
   constructor(name: string, context: LaneContext) {
     this.name = name;
     this.#context = context;
+    this.#lookout = new Lookout(context.courier.panes);
     this.done = this.#run();
   }
 
   wake(): void {
-    this.#stirredAt = performance.now();
+    this.#lookout.stir();
     this.#alarm.ring();
   }
 
@@ -65,7 +67,8 @@ export class Lane {
   vet(message: Stored): Stored {
     const { queue, courier } = this.#context;
     const worker = queue.config.workers.get(this.name);
-    const packed = worker && packFor(queue.layout, worker, courier.panes.driver(worker), message);
+    const packed =
+      worker && courier.panes.knows(worker) && packFor(queue.layout, worker, courier.panes.driver(worker), message);
     if (!packed || !('refusal' in packed)) return message;
     return transition(queue.layout, message, { state: 'rejected', reason: packed.refusal }) ?? message;
   }
@@ -99,7 +102,8 @@ export class Lane {
     }
 
     if (worker) await prepare(worker.socket);
-    const look = worker ? await this.#look(worker) : REMOVED;
+    const isHasty = this.mailbox.next !== undefined && !this.mailbox.openTask && !this.#wasTurnedBack;
+    const look = worker ? await this.#lookout.look(worker, isHasty) : REMOVED;
     await this.#follow(worker, look);
     if (worker && look.state === 'idle' && (await this.#sendNext(worker, look))) return 0;
 
@@ -107,28 +111,7 @@ export class Lane {
     const behind = openTask && `${this.name} has the task ${openTask.id} open`;
     this.#setHold(waiting > 0 ? [behind, describeLook(this.name, look)].filter(Boolean).join('; ') : '');
     if (!look.view || (waiting === 0 && !openTask)) return RETRY_MS;
-    const calm = (performance.now() - this.#stirredAt) / 10;
-    return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), calm));
-  }
-
-  async #look(worker: Worker): Promise<Look> {
-    const { panes } = this.#context.courier;
-    const glance = await panes.glance(worker);
-    const key = [glance.state, glance.view?.pane.cursorX, ...(glance.view?.screen.rows ?? [])].join('\n');
-    const isSame = this.#lastSeen?.key === key;
-    if (!isSame) this.#stirredAt = performance.now();
-    if (glance.state !== 'idle') this.#unsettledUntil = 0;
-    if (performance.now() < this.#unsettledUntil)
-      return { ...glance, state: 'busy', reason: 'it has just been given mail' };
-    // A delivery confirms for itself, and the terminal's mode seldom changes under a screen that does not.
-    const needsMode =
-      glance.state === 'idle'
-        ? !this.mailbox.next || this.mailbox.openTask || isSame
-        : !isSame && glance.state !== 'busy';
-    const known = isSame && glance.state !== 'idle' ? this.#lastSeen?.look : undefined;
-    const look = needsMode ? await panes.confirm(worker, glance) : (known ?? glance);
-    this.#lastSeen = { key, look };
-    return look;
+    return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.calmMs / 10));
   }
 
   async #follow(worker: Worker | undefined, look: Look): Promise<void> {
@@ -158,10 +141,11 @@ export class Lane {
     const parcel = packFor(queue.layout, worker, driver, message);
     if ('refusal' in parcel) return false;
     await this.#sending(message, deliver(courier, worker, message, parcel, look));
-    this.#unsettledUntil = performance.now() + driver.settleMs;
-    this.#stirredAt = performance.now();
+    this.#wasTurnedBack = this.mailbox.next === id;
+    if (this.#wasTurnedBack) return false;
+    this.#lookout.noteDelivery(driver.settleMs);
     for (const follower of this.#followers.values()) follower.restart();
-    return this.mailbox.next !== id;
+    return true;
   }
 
   /** However a delivery ends, the journal says what is left to do. */

@@ -74,6 +74,10 @@ export class Panes {
     return this.#servers.get(socket) as TmuxServer;
   }
 
+  knows({ agent }: Worker): boolean {
+    return agent === 'shell' || agent === 'prompt' || this.profiles.has(agent);
+  }
+
   driver(worker: Worker): Driver {
     if (!this.#drivers.has(worker)) this.#drivers.set(worker, driverFor(worker, this.profiles));
     return this.#drivers.get(worker) as Driver;

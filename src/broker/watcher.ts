@@ -12,6 +12,7 @@ import { mend } from '../store/transition.ts';
 import { fingerprint } from '../store/writers.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, sweepBuffers } from './deliver.ts';
+import { loadProfiles } from './drivers.ts';
 import { Intake } from './intake.ts';
 import { Lane, type LaneContext } from './lane.ts';
 import { Panes } from './panes.ts';
@@ -173,6 +174,7 @@ class Watcher implements LaneContext {
   #reloadConfig(): void {
     try {
       this.queue.config = readConfig(this.queue.layout);
+      this.courier.panes.profiles = loadProfiles();
     } catch (error) {
       throw new SwarmqError(`${describeError(error)} The last good settings stay in use.`);
     }

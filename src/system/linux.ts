@@ -6,8 +6,9 @@ export const linux: Platform = {
   foreground(panePid) {
     const group = readStat(panePid)?.foregroundGroup;
     if (group === undefined) return [];
-    // A pipeline's leader may have exited, so the pane's own process is the other place to start from.
-    return descend(readStat(group) ? group : panePid, group, 0);
+    const found = descend(panePid, group, 0);
+    // The children of a thread are not listed with those of its process.
+    return found.length > 0 ? found : descend(group, group, 0);
   },
 
   argvOf,
@@ -37,9 +38,13 @@ function argvOf(pid: number): string[] {
   return read(`/proc/${pid}/cmdline`).split('\0').filter(Boolean);
 }
 
+const MAX_DEPTH = 8;
+
 function descend(pid: number, group: number, depth: number): Process[] {
-  const self = readStat(pid)?.group === group ? [{ pid, argv: argvOf(pid) }] : [];
-  const children = depth < 4 ? (read(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? []) : [];
+  const stat = readStat(pid);
+  if (stat?.foregroundGroup !== group || stat.state === 'Z' || depth > MAX_DEPTH) return [];
+  const children = read(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
+  const self = stat.group === group ? [{ pid, argv: argvOf(pid) }] : [];
   return [...self, ...children.flatMap((child) => descend(Number(child), group, depth + 1))];
 }
 

@@ -1,0 +1,93 @@
+// One test for each row of the crash table in docs/storage.md, judged by what the pane received.
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+import { test } from '../support/test.js';
+import { until } from '../support/until.js';
+
+const PRELOAD = fileURLToPath(new URL('../support/crash.js', import.meta.url));
+const crashing = (when, step) => ({ node: ['--import', PRELOAD], env: { CRASH: JSON.stringify({ when, step }) } });
+
+const ENQUEUE_STEPS = {
+  'Stage the journal': ['before', 'linkSync .*/open/', 'absent'],
+  'Link it into `open/`': ['after', 'linkSync .*/tmp/.*/open/', 'accepted'],
+  'Link it into `mail/`': ['after', 'linkSync .*/mail/', 'accepted'],
+};
+
+const WATCHER_STEPS = {
+  'Accept a dropped file': ['after', 'linkSync .*/mail/'],
+  'Give it its name': ['after', 'renameSync .*/names/'],
+  'Move the file out of the inbox': ['after', 'renameSync .*/inbox/.*/pickup/'],
+  'Load the buffers': ['before', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Append part of an entry': ['during', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Append the claim': ['after', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Paste the text': ['after', 'tmux .*paste-buffer -d -p'],
+  'Press Enter': ['after', 'tmux .*paste-buffer -d -b'],
+  'Append a state': ['after', 'writeFileSync .*\\n.*"state":"(delivered)"'],
+  "Write the state's marker": ['after', 'renameSync .*\\.done$'],
+  'Write `.status`': ['before', 'rmSync .*/open/'],
+};
+
+test('the table in the docs has these rows and no others', () => {
+  const page = readFileSync(new URL('../../docs/storage.md', import.meta.url), 'utf8');
+  const table = page.split('| Crash after |')[1].split('\n\n')[0];
+  const rows = table
+    .split('\n')
+    .slice(2)
+    .map((row) => row.split('|')[1].trim());
+  expect(rows).toEqual(Object.keys({ ...ENQUEUE_STEPS, ...WATCHER_STEPS }));
+});
+
+test.for(Object.keys(ENQUEUE_STEPS))('enqueue is killed after: %s', async (row, { world }) => {
+  const [when, step, outcome] = ENQUEUE_STEPS[row];
+  const agent = await world.agent('w');
+  const enqueue = ['enqueue', 'w', 'Do the job', '--id', 'job'];
+  expect(await world.start(enqueue, crashing(when, step)).done).toMatchObject({ signal: 'SIGKILL', stdout: '' });
+
+  await world.watch();
+  if (outcome === 'accepted') await world.reaches('w/job', 'done');
+  else expect(await world.json('list')).toEqual([]);
+  await world.ok(...enqueue, '--wait');
+  expect(agent.submitted()).toHaveLength(1);
+});
+
+test.for(Object.keys(WATCHER_STEPS))('the watcher is killed after: %s', async (row, { world }) => {
+  const agent = await world.agent('w');
+  const doomed = await world.watch(crashing(...WATCHER_STEPS[row]));
+  world.drop('w', 'job.md', 'Do the job');
+  expect((await doomed.done).signal).toBe('SIGKILL');
+
+  await world.watch();
+  expect(await world.reaches('w/job', 'done')).toBe('finished\n');
+  await until(() =>
+    ['inbox/w', 'store/open', 'store/pickup'].every((folder) => readdirSync(world.path(folder)).length === 0),
+  );
+  await world.ok('stop');
+  expect(agent.input().match(/Do the job|\r/g)).toEqual(['Do the job', '\r']);
+  expect((await world.json('list')).map(({ state }) => state)).toEqual(['done']);
+  expect([world.buffers(), world.tmux('list-clients')]).toEqual(['', '']);
+});
+
+test('a paste that a person changed while no watcher ran is uncertain, and gets no Enter', async ({ world }) => {
+  const agent = await world.agent('w');
+  const doomed = await world.watch(crashing(...WATCHER_STEPS['Paste the text']));
+  world.drop('w', 'job.md', 'Do the job');
+  await doomed.done;
+  world.keys(agent.pane, ' mine');
+  await world.shows(agent.pane, /mine/);
+  await world.watch();
+  await world.reaches('w/job', 'uncertain');
+  expect(agent.input().match(/Do the job|\r/g)).toEqual(['Do the job']);
+});
+
+test('a claim whose tmux server has gone is uncertain, and is not sent to its successor', async ({ world }) => {
+  await world.agent('w');
+  const doomed = await world.watch(crashing(...WATCHER_STEPS['Press Enter']));
+  world.drop('w', 'job.md', 'Do the job');
+  await doomed.done;
+  await world.killTmux();
+  const successor = await world.agent('w');
+  await world.watch();
+  await world.reaches('w/job', 'uncertain');
+  expect(successor.input()).toBe('');
+});

@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { expect } from 'vitest';
+import { test } from '../support/test.js';
+import { until } from '../support/until.js';
+import { isAlive } from '../support/world.js';
+
+test('a detached watcher is one a queue, and leaves tmux as it found it', async ({ world }) => {
+  const agent = await world.agent('w');
+  world.tmux('set-environment', 'SSH_AUTH_SOCK', '/agent');
+  const server = () => [world.tmux('show-environment'), world.tmux('list-windows', '-aF#{window_layout}')];
+  const before = server();
+  await world.ok('watch', '--detach');
+  expect(await world.run('watch', '--detach')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('already running'),
+  });
+  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  expect(world.tmux('list-clients').split('\n')).toHaveLength(1);
+
+  const { pid } = (await world.json('status')).watcher;
+  await world.ok('stop');
+  await until(() => !isAlive(pid));
+  expect([server(), world.buffers(), world.tmux('list-clients')]).toEqual([before, '', '']);
+  expect(await world.json('status')).toMatchObject({
+    watcher: { running: false },
+    workers: [{ name: 'w', state: 'idle' }],
+  });
+  expect(agent.submitted()).toHaveLength(1);
+});
+
+test("of eight that start at a dead watcher's lock, one runs", async ({ world }) => {
+  const dead = await world.watch();
+  dead.child.kill('SIGKILL');
+  await dead.done;
+  const results = await Promise.all(Array.from({ length: 8 }, () => world.run('watch', '--detach')));
+  expect(results.map(({ code }) => code).sort()).toEqual([0, 2, 2, 2, 2, 2, 2, 2]);
+});
+
+test('a lock that names an unrelated process stops no watcher, and stop leaves that process alone', async ({
+  world,
+  onTestFinished,
+}) => {
+  const bystander = spawn('sleep', ['99']);
+  onTestFinished(() => bystander.kill());
+  const dead = await world.watch();
+  dead.child.kill('SIGKILL');
+  await dead.done;
+  const record = { ...JSON.parse(world.read('store/watchers/1')), pid: bystander.pid, started: 'long ago' };
+  world.write(world.path('store/watchers/1'), JSON.stringify(record));
+  expect((await world.run('stop')).stderr).toMatch(/No watcher/);
+  await world.watch();
+  expect(isAlive(bystander.pid)).toBe(true);
+});
+
+test('the watcher never starts a tmux server', async ({ world }) => {
+  await world.agent('w');
+  await world.killTmux();
+  rmSync(world.socket);
+  await world.watch();
+  world.drop('w', 'job.md', 'Do the job');
+  await world.held('w/job', /no tmux server/);
+  expect(existsSync(world.socket)).toBe(false);
+});
+
+test('it goes on when its client is detached', async ({ world }) => {
+  await world.agent('w');
+  await world.watch();
+  world.tmux('detach-client', '-t', await until(() => world.tmux('list-clients', '-F#{client_name}')));
+  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+});
+
+test('a broken swarmq.yaml is named with its line, and the watcher keeps the last good settings', async ({ world }) => {
+  await world.agent('w');
+  const { output } = await world.watch();
+  world.write(world.path('swarmq.yaml'), 'version: 1\nsettings:\n  ttl: 5\n');
+  await until(() => /swarmq.yaml, line 3: settings.ttl.*last good settings/.test(output.stderr));
+  expect(await world.run('status')).toMatchObject({ code: 2, stderr: expect.stringMatching(/line 3/) });
+  world.drop('w', 'job.md', 'Do the job');
+  await world.reaches('w/job', 'done');
+  await world.ok('stop');
+});
+
+test('a deleted inbox is made again, and works', async ({ world }) => {
+  await world.agent('w');
+  await world.watch();
+  for (const [index, folder] of ['inbox/w', 'inbox', 'outbox'].entries()) {
+    rmSync(world.path(folder), { recursive: true });
+    await until(() => existsSync(world.path('inbox/w')));
+    world.drop('w', `job${index}.md`, 'Do the job');
+    await world.reaches(`w/job${index}`, 'done');
+  }
+});
+
+test('mail for a worker that is not registered waits, and status says so', async ({ world }) => {
+  await world.watch();
+  world.drop('later', 'job.md', 'Do the job');
+  await world.reaches('later/job', 'queued');
+  expect(await world.ok('status')).toMatch(/1 waiting: later is not registered/);
+  await world.agent('later');
+  await world.reaches('later/job', 'done');
+});
+
+test('a damaged journal is kept and reported, and stops nothing else', async ({ world }) => {
+  await world.agent('w');
+  await world.ok('enqueue', 'w', 'Doomed', '--id', 'bad');
+  world.write(world.path('store/mail/bad'), '{"id":');
+  await world.watch();
+  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  expect((await world.json('status')).problems).toEqual([expect.stringContaining('bad is damaged')]);
+});

@@ -1,0 +1,32 @@
+// Loaded with --import, kills the process at one step. CRASH is JSON: { when: before|after, step: a pattern }.
+// A step is a call that changes the disk, or a line to tmux, written as "name arguments".
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { Socket } from 'node:net';
+
+const { when, step } = JSON.parse(process.env.CRASH);
+const isStep = (text) => new RegExp(step).test(text);
+const die = () => process.kill(process.pid, 'SIGKILL');
+
+for (const name of ['linkSync', 'renameSync', 'rmSync', 'writeFileSync']) {
+  const real = fs[name];
+  fs[name] = (...args) => {
+    const hit = isStep(`${name} ${args.join(' ')}`);
+    if (hit && when === 'before') die();
+    if (hit && when === 'during') real(args[0], args[1].subarray(0, 20));
+    const result = hit && when === 'during' ? undefined : real(...args);
+    if (hit) die();
+    return result;
+  };
+}
+syncBuiltinESMExports();
+
+const { write } = Socket.prototype;
+let armed = false;
+Socket.prototype.write = function (data, ...rest) {
+  const line = `tmux ${String(data).replaceAll(/\\042|"/g, '')}`;
+  // The next line to tmux follows the answer to the last.
+  if (line.includes('display-message') && (armed || (when === 'before' && isStep(line)))) die();
+  armed ||= isStep(line);
+  return write.call(this, data, ...rest);
+};

@@ -1,0 +1,82 @@
+// A coding agent with the faults of real ones, on order. It logs all its input, and what it took as submitted.
+// Usage: agent.js LOG ORDERS BEHAVIOUR. Each line appended to ORDERS is JSON that changes its behaviour.
+import { appendFileSync, readFileSync } from 'node:fs';
+import { LOOKS } from './looks.js';
+
+const [logFile, ordersFile, json] = process.argv.slice(2);
+const state = {
+  look: 'box',
+  /** What it says to a task. Null: it stays busy until it is ordered to `say` something. */
+  reply: '[DONE] {id} finished',
+  swallowEnters: 0,
+  redrawMs: 0,
+  dialogOnPaste: false,
+  dialogOnEnter: false,
+  dialog: false,
+  ghost: '',
+  busy: false,
+  input: '',
+  cursorAtStart: false,
+  ...JSON.parse(json),
+};
+const look = LOOKS[state.look](state);
+const log = (event) => appendFileSync(logFile, `${JSON.stringify(event)}\n`);
+const later = (work) => (state.redrawMs ? setTimeout(work, state.redrawMs) : work());
+let id = '';
+let isPasting = false;
+
+function say(text) {
+  look.say(text.replaceAll('{id}', id));
+}
+
+function enter() {
+  if (state.swallowEnters-- > 0) return;
+  if (state.dialogOnEnter) return Object.assign(state, { dialog: true });
+  const { input } = state;
+  log({ submitted: input });
+  const task = /\[TASK\] (\S+)/.exec(input)?.[1];
+  id = task ?? id;
+  Object.assign(state, { input: '', busy: state.busy || (Boolean(task) && state.reply === null) });
+  later(() => {
+    look.echo(input);
+    if (task && state.reply) say(state.reply);
+  });
+}
+
+function press(key) {
+  if (key === '\x1b[200~') isPasting = true;
+  else if (key === '\x1b[201~') {
+    isPasting = false;
+    state.dialog ||= state.dialogOnPaste;
+  } else if (key === '\x04') process.exit();
+  else if (state.dialog) log({ answered: key });
+  else if (key === '\r' && !isPasting) enter();
+  else if (key === '\x01') state.cursorAtStart = true;
+  else if (key === '\x15') Object.assign(state, { input: '', cursorAtStart: false });
+  else state.input += key;
+}
+
+process.stdin.setRawMode(true).setEncoding('utf8');
+process.stdin.on('data', (input) => {
+  log({ input });
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the brackets of a paste
+  for (const key of input.match(/\x1b\[20[01]~|[\s\S]/gu)) press(key);
+  if (!isPasting) later(look.draw);
+});
+
+const readOrders = () => readFileSync(ordersFile, 'utf8').split('\n').slice(0, -1);
+let obeyed = readOrders().length;
+setInterval(() => {
+  for (const line of readOrders().slice(obeyed)) {
+    const { say: words, ...changes } = JSON.parse(line);
+    Object.assign(state, changes);
+    if (words) say(words);
+    look.draw();
+    log({ obeyed: ++obeyed });
+  }
+}, 20);
+
+process.stdout.write('\x1b[?2004h');
+process.on('exit', () => process.stdout.write('\x1b[?2004l\r\n'));
+look.draw();
+log({ ready: true });

@@ -1,0 +1,13 @@
+import { test as base } from 'vitest';
+import { World } from './world.js';
+
+/** A test with `world`: an empty queue, and a tmux server as soon as a pane is opened. */
+export const test = base.extend({
+  root: 'queue',
+  world: async ({ root }, use) => {
+    const world = new World({ root });
+    await world.ok('init');
+    await use(world);
+    await world.close();
+  },
+});

@@ -1,0 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Waits until `probe` gives something truthy, and gives that. */
+export async function until(probe, describe = () => String(probe), timeoutMs = 25_000) {
+  for (const start = Date.now(); ; await sleep(15)) {
+    const value = await probe();
+    if (value) return value;
+    if (Date.now() - start > timeoutMs) throw new Error(`Timed out waiting for ${await describe()}`);
+  }
+}

@@ -1,0 +1,114 @@
+// A project, and a real tmux server on a private socket.
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Project } from './project.js';
+import { until } from './until.js';
+
+export const program = (name) => fileURLToPath(new URL(`programs/${name}.js`, import.meta.url));
+
+export const SHELLS = { bash: ['bash', '--norc', '--noprofile'], zsh: ['zsh', '-f'] };
+
+export class World extends Project {
+  socket = join(this.folder, 'tmux');
+
+  tmux(...args) {
+    const env = { PATH: process.env.PATH, HOME: this.folder, SHELL: '/bin/sh', HISTFILE: '' };
+    const options = { env, cwd: this.folder, encoding: 'utf8', stdio: 'pipe' };
+    return execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', this.socket, ...args], options).trimEnd();
+  }
+
+  open(command, { width = 100, height = 30, name } = {}) {
+    const size = ['-x', `${width}`, '-y', `${height}`, ...(name ? ['-s', name] : [])];
+    return this.tmux('new-session', '-d', ...size, '-PF#{pane_id}', ...command);
+  }
+
+  screen(pane) {
+    return this.tmux('capture-pane', '-p', '-t', pane);
+  }
+
+  screens() {
+    if (!existsSync(this.socket)) return '';
+    return this.tmux('list-panes', '-aF#{pane_id}').split('\n').map(this.screen, this).join('\n=====\n');
+  }
+
+  shows(pane, pattern) {
+    return until(
+      () => pattern.test(this.screen(pane)),
+      () => `${pattern} in:\n${this.screen(pane)}`,
+    );
+  }
+
+  keys(pane, ...keys) {
+    this.tmux('send-keys', '-t', pane, ...keys);
+  }
+
+  bind(name, pane, ...flags) {
+    return this.ok('worker', 'add', name, '--pane', pane, '--socket', this.socket, ...flags);
+  }
+
+  async shell(name, { shell = 'bash', prompt = '$ ', env = [], ...size } = {}) {
+    const pane = this.open(['env', `PS1=${prompt}`, ...env, ...SHELLS[shell]], size);
+    await this.bind(name, pane, '--agent', 'shell');
+    return pane;
+  }
+
+  /** Starts programs/agent.js, drawn with a box or with a prompt line, and binds it. */
+  async agent(name, { look = 'box', flags = [], width, height, ...behaviour } = {}) {
+    const agent = this.fake(name, { look, ...behaviour });
+    agent.pane = this.open(agent.command, { width, height });
+    await until(agent.isReady);
+    await this.bind(name, agent.pane, ...(look === 'box' ? ['--agent', 'claude'] : ['--prompt', '^> ']), ...flags);
+    return agent;
+  }
+
+  fake(name, behaviour) {
+    const [log, orders] = ['log', 'orders'].map((kind) => join(this.folder, `${name}.${kind}`));
+    for (const file of [log, orders]) this.write(file, '');
+    const events = (type) => {
+      const lines = readFileSync(log, 'utf8').split('\n').slice(0, -1);
+      return lines.flatMap((line) => JSON.parse(line)[type] ?? []);
+    };
+    return {
+      command: [process.execPath, program('agent'), log, orders, JSON.stringify(behaviour)],
+      isReady: () => events('ready').length > 0,
+      input: () => events('input').join(''),
+      submitted: () => events('submitted'),
+      answers: () => events('answered'),
+      async order(order) {
+        const before = events('obeyed').length;
+        appendFileSync(orders, `${JSON.stringify(order)}\n`);
+        await until(() => events('obeyed').length > before);
+      },
+    };
+  }
+
+  buffers() {
+    return this.tmux('list-buffers', '-F#{buffer_name}');
+  }
+
+  async killTmux() {
+    const pid = Number(this.tmux('display-message', '-p', '#{pid}'));
+    this.tmux('kill-server');
+    await until(() => !isAlive(pid));
+  }
+
+  async close() {
+    await super.close();
+    try {
+      this.tmux('kill-server');
+    } catch {
+      // The test never started a server, or ended it.
+    }
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export function isAlive(pid) {
+  try {
+    return !execFileSync('ps', ['-o', 'stat=', '-p', `${pid}`], { encoding: 'utf8' }).includes('Z');
+  } catch {
+    return false;
+  }
+}
