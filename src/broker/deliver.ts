@@ -22,6 +22,9 @@ export interface Courier {
   signal: AbortSignal;
 }
 
+/** An older look is taken again before the paste. Either way, tmux checks the cursor and the pane's mode as it pastes. */
+const FRESH_MS = 5;
+
 /** Delivers to a pane that was seen idle. If the pane has changed by the time of the paste, the message stays queued. */
 export async function deliver(
   courier: Courier,
@@ -34,6 +37,8 @@ export async function deliver(
   const view = seen.view as View;
   const claim = claimFor(courier, worker, message, view);
   const buffers = new Buffers(panes.server(worker.socket), claim.token);
+  // The terminal is asked while the disk is busy with the claim.
+  const confirmed = panes.confirm(worker, seen);
   provide(layout, message, parcel, view);
   // The buffers come first: a claim whose buffers are missing means that they were pasted.
   await buffers.load(parcel.parts);
@@ -41,8 +46,9 @@ export async function deliver(
   if (!claimed) return buffers.discard();
   clearReports(layout, claimed);
 
-  const now = await panes.look(worker);
-  const isSame = now.state === 'idle' && now.prompt === seen.prompt && Date.now() < expiresAt(message);
+  const isReading = (await confirmed).state === 'idle';
+  const now = performance.now() - view.at < FRESH_MS ? seen : await panes.glance(worker);
+  const isSame = isReading && now.state === 'idle' && now.prompt === seen.prompt && Date.now() < expiresAt(message);
   if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
     return submit(courier, { worker, message: claimed, claim, parcel, buffers, pressed: false });
   }

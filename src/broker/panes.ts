@@ -12,6 +12,8 @@ import { TmuxError, TmuxServer } from '../tmux/server.ts';
 import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
 
 export interface View {
+  /** When it was seen, by `performance.now()`. */
+  at: number;
   pane: Pane;
   screen: Screen;
   foreground: Program[];
@@ -87,9 +89,10 @@ export class Panes {
   async glance(worker: Worker, depth = 0): Promise<Look> {
     const rebind = `bind it again with \`swarmq worker add ${worker.name}\``;
     try {
+      const at = performance.now();
       const capture = await capturePane(this.server(worker.socket), worker.pane, depth);
       if (!capture) return gone('no-pane', `its pane ${worker.pane} is gone; ${rebind}`);
-      if (capture.pane.mark === markOf(this.#root, worker)) return this.#interpret(worker, capture);
+      if (capture.pane.mark === markOf(this.#root, worker)) return this.#interpret(worker, capture, at);
       return gone(
         'not-bound',
         `pane ${worker.pane} lacks its mark: tmux was restarted, or the binding was changed; ${rebind}`,
@@ -120,13 +123,13 @@ export class Panes {
     await Promise.all([...this.#servers.values()].map((server) => server.close()));
   }
 
-  #interpret(worker: Worker, capture: Capture): Look {
+  #interpret(worker: Worker, capture: Capture, at: number): Look {
     const { pane } = capture;
     const driver = this.driver(worker);
     const screen = screenOf(capture);
     const foreground = pane.dead === '1' ? [] : foregroundOf(pane);
     const reading = driver.read(screen, { foreground, directory: pane.path, learnedPrompt: learnedPromptOf(pane) });
-    const view = { pane, screen, foreground, reading };
+    const view = { at, pane, screen, foreground, reading };
     if (pane.dead !== '1' && !driver.isRunning(foreground, worker.program)) {
       const other = mainProgram(foreground);
       const reason = `${worker.program} has left its pane${other ? ` to ${labelOf(other)}` : ''}; start it there again`;
