@@ -1,0 +1,62 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Queue } from '../../broker/queue.ts';
+import { AGENT_NAMES, AGENTS, type AgentName } from './agents.ts';
+import { applyEdits } from './apply.ts';
+import { type Edit, planEdits } from './plan.ts';
+import { HOOK_NAME } from './settings.ts';
+
+export interface SetupOptions {
+  agents: AgentName[];
+  project: string;
+  /** The folder of the built programs. */
+  programs: string;
+  /** Removal needs none. */
+  queue?: Queue;
+  user?: boolean;
+  remove?: boolean;
+  dryRun?: boolean;
+}
+
+export interface AgentSetup {
+  agent: AgentName;
+  files: { path: string; action: 'create' | 'update' | 'delete' | 'none'; gives: string[] }[];
+  remains: string[];
+}
+
+/** Installs or removes each agent's hooks, instructions and permissions, and says what that changes. */
+export function setUp({ agents, project, programs, queue, user = false, remove, dryRun }: SetupOptions): AgentSetup[] {
+  const hook = [process.execPath, join(programs, `${HOOK_NAME}.js`)];
+  const context = { user, project, hook, bodies: queue?.layout.bodies() };
+  const edits = planEdits(agents, context, remove ? 'remove' : 'add');
+  if (!dryRun) applyEdits(edits);
+  return agents.map((agent) => ({
+    agent,
+    files: edits
+      .filter((edit) => edit.agent === agent)
+      .map((edit) => ({ path: edit.path, action: actionOf(edit), gives: edit.gives })),
+    remains: remove ? [] : AGENTS[agent].remains(context).filter((line) => line !== false),
+  }));
+}
+
+/** The agents that work for this queue, or are installed. */
+export function agentsInUse({ config }: Queue): AgentName[] {
+  const working = new Set([...config.workers.values()].map(({ agent }) => agent));
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  return AGENT_NAMES.filter((name) => working.has(name) || folders.some((folder) => isProgram(join(folder, name))));
+}
+
+function actionOf({ before, after }: Edit): AgentSetup['files'][number]['action'] {
+  if (before === after) return 'none';
+  if (before === undefined) return 'create';
+  return after === undefined ? 'delete' : 'update';
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,108 @@
+// opencode has plugins in place of hooks. The plugin also makes the grants, on the settings as opencode has merged
+// them: a project's rule for `bash` in opencode.json would replace a user's `"bash": "ask"`, and so allow everything.
+
+/** The plugin's text. It keeps the folders of an earlier one, as a user's plugin serves several queues. */
+export function pluginSource(hook: string[], folders: string[], old: string): string {
+  const all = new Set([...foldersIn(old), ...folders]);
+  return `${IMPORTS}\n\nconst HOOK = ${JSON.stringify(hook)};\nconst BODIES = ${JSON.stringify([...all])};\n${BODY}`;
+}
+
+function foldersIn(source: string): string[] {
+  try {
+    return JSON.parse(/^const BODIES = (\[.*\]);/m.exec(source)?.[1] ?? '[]');
+  } catch {
+    return [];
+  }
+}
+
+const IMPORTS = `import { spawn } from 'node:child_process';
+import { relative } from 'node:path';
+import { fileURLToPath } from 'node:url';`;
+
+const BODY = String.raw`const PATIENCE_MS = 5000;
+
+export const Swarmq = async ({ client, directory, worktree }) => {
+  const sessions = new Map();
+  let sent = Promise.resolve();
+
+  // Payloads go out one at a time, and no turn waits for them.
+  function send(session_id, pending) {
+    const settled = Promise.resolve(pending).catch(() => {});
+    sent = sent
+      .then(() => Promise.race([settled, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS).unref())]))
+      .then((payload) => payload && runHook({ ...payload, session_id }))
+      .catch(() => {});
+  }
+
+  async function endOfTurn(id, session) {
+    const { error: announced } = session;
+    const { info, parts } = (await client.session.messages({ path: { id } })).data.at(-1);
+    const error = info.role === 'assistant' ? info.error : announced;
+    // One turn can go idle twice.
+    if (session.ended === info.id || (info.role !== 'assistant' && !error)) return;
+    session.ended = info.id;
+    if (!error) return { hook_event_name: 'Stop', last_assistant_message: textOf(parts) };
+    if (error.name === 'MessageAbortedError') return;
+    return { hook_event_name: 'StopFailure', last_assistant_message: error.data?.message ?? error.name };
+  }
+
+  return {
+    config: quietly((config) => configure(config, directory, worktree)),
+    'chat.message': quietly(({ sessionID }, { parts }) => {
+      const prompt = textOf(parts);
+      if (!sessions.has(sessionID) && !prompt.includes('via swarmq')) return;
+      sessions.set(sessionID, {});
+      send(sessionID, { hook_event_name: 'UserPromptSubmit', prompt });
+    }),
+    event: quietly(({ event: { type, properties } }) => {
+      const id = properties.sessionID;
+      const session = sessions.get(id);
+      if (!session) return;
+      if (type === 'permission.asked' || type === 'question.asked') send(id, { hook_event_name: 'PermissionRequest' });
+      if (type === 'session.error') session.error = properties.error;
+      if (type === 'session.idle') send(id, endOfTurn(id, session));
+    }),
+  };
+};
+
+function configure(config, directory, worktree) {
+  config.instructions = [...(config.instructions ?? []), fileURLToPath(new URL('../swarmq.md', import.meta.url))];
+  grant(config, 'bash', 'swarmq report *', 'allow');
+  const project = [directory, worktree].filter((folder) => folder !== '/');
+  for (const folder of BODIES.filter((bodies) => !project.some((own) => bodies.startsWith(own + '/')))) {
+    // Access to an outside folder includes edits. Their rules are relative, and an agent's own come last.
+    for (const owner of [config, ...Object.values(config.agent ?? {}).filter((agent) => agent?.permission)]) {
+      grant(owner, 'edit', relative(worktree, folder) + '/*', 'deny');
+    }
+    grant(config, 'external_directory', folder + '/*', 'allow');
+  }
+}
+
+// The last rule that matches wins. A wildcard key of its own comes last, and leaves every other rule as it is.
+function grant(owner, tool, pattern, action) {
+  const expand = (rules) => (typeof rules === 'string' ? { '*': rules } : rules);
+  const rules = expand(owner.permission) ?? {};
+  owner.permission = { ...rules, [tool + '*']: { ...expand(rules[tool + '*']), [pattern]: action } };
+}
+
+function runHook(payload) {
+  return new Promise((resolve) => {
+    const options = { stdio: ['pipe', 'ignore', 'ignore'], timeout: PATIENCE_MS, killSignal: 'SIGKILL' };
+    const child = spawn(HOOK[0], HOOK.slice(1), options).on('error', resolve).on('close', resolve);
+    child.stdin.on('error', () => {}).end(JSON.stringify(payload));
+  });
+}
+
+function textOf(parts) {
+  return parts.filter((part) => part.type === 'text' && !part.synthetic).map((part) => part.text).join('\n');
+}
+
+function quietly(handler) {
+  return async (...args) => {
+    try {
+      handler(...args);
+    } catch {
+      // This plugin must never fail a turn.
+    }
+  };
+}`;

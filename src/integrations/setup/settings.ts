@@ -1,0 +1,60 @@
+// Editors for the hooks and permissions in a settings file, whose shape four of the agents share.
+import { type Editor, lineEndOf } from './editor.ts';
+import { appendAt, items, member, type Node, parseObject, removeValue, replaceValue } from './json-text.ts';
+
+export const HOOK_NAME = 'swarmq-hook';
+
+export function hooks(events: string[], command: string, timeout: number): Editor {
+  function addTo(text: string, event: string): string {
+    const [first, second] = ownHandlers(member(member(parseObject(text), 'hooks'), event));
+    if (second) return addTo(removeHandler(text, second), event);
+    const old = member(first, 'command');
+    if (!old) return appendAt(text, ['hooks', event], { hooks: [{ type: 'command', command, timeout }] });
+    // In place, since Codex records its trust in each hook by position.
+    return old.value === command ? text : replaceValue(text, old, command);
+  }
+  const findAll = (root: Node): Node[] =>
+    (member(root, 'hooks')?.children ?? []).flatMap((event) => ownHandlers(event.children?.[1]));
+  return {
+    add: (text) => events.reduce(addTo, withObject(text)),
+    remove: (text) => removeAll(text, findAll, removeHandler),
+  };
+}
+
+/** Entries of `permissions.allow`. `isOurs` also knows those that were written for another queue. */
+export function allowed(rules: string[], isOurs: (rule: string) => boolean): Editor {
+  const listed = (root: Node): Node[] => items(member(member(root, 'permissions'), 'allow'));
+  const addRule = (text: string, rule: string): string =>
+    listed(parseObject(text)).some(({ value }) => value === rule)
+      ? text
+      : appendAt(text, ['permissions', 'allow'], rule);
+  return {
+    add: (text) => rules.reduce(addRule, withObject(text)),
+    remove: (text) => removeAll(text, (root) => listed(root).filter(({ value }) => isOurs(String(value))), removeValue),
+  };
+}
+
+const ownHandlers = (event: Node | undefined): Node[] =>
+  items(event)
+    .flatMap((group) => items(member(group, 'hooks')))
+    .filter((handler) => String(member(handler, 'command')?.value).includes(HOOK_NAME));
+
+/** A group with no handler left goes too, even if it has a matcher. */
+function removeHandler(text: string, handler: Node): string {
+  const group = handler.parent?.parent?.parent;
+  return removeValue(text, group && items(handler.parent).length === 1 ? group : handler);
+}
+
+function removeAll(text: string, find: (root: Node) => Node[], remove: typeof removeValue): string {
+  const [node] = text.trim() ? find(parseObject(withObject(text))) : [];
+  if (!node) return text;
+  const rest = remove(text, node);
+  return rest.trim() === '{}' ? '' : removeAll(rest, find, remove);
+}
+
+/** A file that is blank, or holds only line comments, has no settings yet. */
+function withObject(text: string): string {
+  if (!text.split('\n').every((line) => /^\s*(\/\/|$)/.test(line))) return text;
+  const eol = lineEndOf(text);
+  return `${text}${text === '' || text.endsWith('\n') ? '' : eol}{}${eol}`;
+}
