@@ -19,6 +19,9 @@ const COMMANDS = {
   show: () => import('./commands/show.ts'),
   cancel: () => import('./commands/cancel.ts'),
   retry: () => import('./commands/retry.ts'),
+  reply: () => import('./commands/reply.ts'),
+  peek: () => import('./commands/peek.ts'),
+  setup: () => import('./commands/setup.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

@@ -4,7 +4,8 @@ import { OPTIONS, type Options, RESERVED_OPTIONS, readOptions } from '../src/mes
 
 /** Gives a command a flag for each option of a message. */
 export function addMessageFlags(command: Command): Command {
-  for (const [name, { value, help }] of Object.entries(OPTIONS)) command.option(`--${name} <${value}>`, help);
+  for (const [name, { value, help }] of Object.entries(OPTIONS))
+    command.option(value ? `--${name} <${value}>` : `--${name}`, help);
   for (const name of RESERVED_OPTIONS) command.addOption(new Option(`--${name} [value]`).hideHelp());
   return command.option('--raw', 'the body alone, with no frame: --kind raw');
 }

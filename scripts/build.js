@@ -6,7 +6,7 @@ mkdirSync('dist', { recursive: true });
 const staged = mkdtempSync('dist/.build-');
 try {
   await build({
-    entryPoints: { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' },
+    entryPoints: { swarmq: 'cli/main.ts', 'swarmq-hook': 'cli/hook.ts', 'stand-in': 'cli/demo/stand-in.ts' },
     outdir: staged,
     bundle: true,
     splitting: true,

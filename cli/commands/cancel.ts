@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { cancel } from '../../src/broker/cancel.ts';
+import { cancelAndInterrupt } from '../../src/broker/interrupt.ts';
 import { findMessage } from '../../src/broker/lookup.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
@@ -12,16 +13,17 @@ export const define = (program: Command): Command =>
     .command('cancel')
     .description('close unfinished messages, and free their workers')
     .argument('<id...>', 'ids, or WORKER/NAME for a dropped file')
+    .option('--interrupt', "also stop the turn, with the program's own key")
     .option(...JSON_FLAG)
     .addHelpText('after', example('swarmq cancel reviewer/review'))
-    .action(async (refs: string[], { json }: JsonFlag, command: Command) => {
+    .action(async (refs: string[], { json, interrupt }: JsonFlag & { interrupt?: boolean }, command: Command) => {
       const queue = loadQueue(rootOf(command));
       const ids = [...new Set(refs.map((ref) => findMessage(queue, ref).id))];
       // Last first: cancelling an open task first would let the next one go.
       for (const id of ids.toReversed()) {
         try {
-          await cancel(queue, id);
-          say(`Cancelled ${id}.`);
+          const doubt = await (interrupt ? cancelAndInterrupt(queue, id) : cancel(queue, id).then(() => undefined));
+          say(doubt ? `Cancelled ${id}, but its turn may go on: ${doubt}.` : `Cancelled ${id}.`);
         } catch (error) {
           if (!(error instanceof SwarmqError)) throw error;
           say(`swarmq: ${error.message}`);

@@ -47,6 +47,8 @@ async function run(
 
   const messages = workers.map((worker) => {
     const message = enqueue(queue, worker, body, options);
+    if (message.worker !== worker)
+      say(`swarmq: ${message.id} was already sent, to ${message.worker}; ${worker} gets nothing`);
     if (flags.wait) say(flags.all ? `${message.id} ${worker}` : message.id);
     else if (!flags.all) printAccepted(queue, message, flags.json);
     else if (!flags.json) print(`${message.id} ${worker}`);

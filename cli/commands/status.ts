@@ -35,8 +35,9 @@ function printStatus({ root, watcher, workers, unregistered, inDoubt, problems }
 
   const notes = [
     ...workers.flatMap(({ name, task }) => (task?.state === 'help' ? `${name} asks: ${excerpt(task.text, 200)}` : [])),
-    ...workers.flatMap(({ name, next, state, reason }) => {
+    ...workers.flatMap(({ name, next, state, reason, paused }) => {
       if (next) return `${name}/${next.id} is held: ${next.reason}`;
+      if (paused) return `${name} is paused; run \`swarmq worker resume ${name}\``;
       return state === 'idle' || state === 'busy' ? [] : `${name}: ${reason}`;
     }),
     ...unregistered.map(({ queued, reason }) => `${queued} waiting: ${reason}`),

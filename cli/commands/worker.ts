@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { describeLook } from '../../src/broker/panes.ts';
+import { pauseWorker, resumeWorker } from '../../src/broker/pause.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
+import { describeLook } from '../../src/broker/reasons.ts';
 import { readStatus } from '../../src/broker/status.ts';
 import { addWorker, type BindRequest, listCandidates, removeWorker } from '../../src/broker/workers.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
@@ -10,7 +11,7 @@ import { printTable } from '../table.ts';
 const SOCKET_FLAG = ['--socket <path>', 'the tmux server (default: the one this runs in, else the usual one)'] as const;
 
 export function define(program: Command): void {
-  const worker = program.command('worker').description('add, list and remove workers');
+  const worker = program.command('worker').description('add, list, pause and remove workers');
   worker.addHelpText('after', example('swarmq worker add reviewer --pane %3'));
   worker
     .command('add')
@@ -43,6 +44,24 @@ export function define(program: Command): void {
     .action(async (name: string, _: unknown, command: Command) => {
       await removeWorker(loadQueue(rootOf(command)), name);
       say(`Removed ${name}.`);
+    });
+  worker
+    .command('pause')
+    .description("hold a worker's mail; its open task goes on")
+    .argument('<name>')
+    .addHelpText('after', example('swarmq worker pause reviewer'))
+    .action((name: string, _: unknown, command: Command) => {
+      pauseWorker(loadQueue(rootOf(command)), name);
+      say(`Paused ${name}.`);
+    });
+  worker
+    .command('resume')
+    .description('let mail flow again, also past a notice of a limit')
+    .argument('<name>')
+    .addHelpText('after', example('swarmq worker resume reviewer'))
+    .action(async (name: string, _: unknown, command: Command) => {
+      await resumeWorker(loadQueue(rootOf(command)), name);
+      say(`Resumed ${name}.`);
     });
 }
 

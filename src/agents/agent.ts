@@ -1,101 +1,106 @@
 import { byPath } from '../message/frame.ts';
-import { type Box, boxShows, findBox } from './box.ts';
-import { DRAFT, type Driver, IDLE, type Letter, type PaneState, RAW_TOO_LONG, type Reading } from './driver.ts';
-import type { Profile, Rule } from './profile.ts';
+import { sceneOf } from './box.ts';
+import { boxShows } from './box-shows.ts';
+import { readOptions } from './dialog.ts';
+import { type Driver, type Letter, type Parcel, RAW_TOO_LONG, type Reading } from './driver.ts';
+import type { Profile } from './profile.ts';
 import { includesProgram, type Program } from './program.ts';
+import { readByRules, readError, regionText } from './rules.ts';
 import { essence, type Screen } from './screen.ts';
 
 /** Drives a coding agent by its profile. */
 export function agentDriver(profile: Profile): Driver {
-  const transcript = (screen: Screen): string[] => screen.rows.slice(0, findBox(screen, profile)?.top);
+  const { paste, transcript, interrupt, clear, shell_escape: shellEscape } = profile;
   return {
     isRunning: (foreground, bound) => includesProgram(foreground, bound) || runsAgent(foreground, profile),
-    read: (screen) => read(screen, profile),
+    read: (screen) => readByRules(screen, profile),
     readsIn: (mode) => mode === 'raw',
     pack: (letter) => pack(letter, profile),
-    holds(screen, { parts }) {
-      const box = findBox(screen, profile);
-      return box !== undefined && boxShows(box, parts, profile);
+    holds: (screen, parcel, reading) => holds(screen, parcel, reading, profile),
+    hasTaken: (screen, parcel, reading) => hasTaken(screen, parcel, reading, profile),
+    transcript(screen) {
+      const { rows, box } = sceneOf(screen, profile);
+      return rows.slice(0, box?.top);
     },
-    hasTaken(screen, { parts }, _, kind) {
-      const box = findBox(screen, profile);
-      if (box?.isEmpty) return true;
-      // A command can open a menu of its own. Any other dialog may have taken the Enter, so the echo must be seen.
-      if (kind === 'raw') return box === undefined;
-      const [start, end] = [essence(parts.join('')).slice(0, 40), essence(parts.join('')).slice(-60)];
-      const said = essence(
-        transcript(screen)
-          .filter((_row, at) => box || !isInOldBox(screen, at, profile))
-          .join(''),
-      );
-      return (said.includes(start) || said.includes(end)) && !essence(box?.text ?? '').includes(end);
-    },
-    transcript,
-    dialect: profile.transcript,
-    ...(profile.shell_escape && { shellEscape: profile.shell_escape }),
-    enterGapMs: profile.paste.enter_gap_ms,
-    settleMs: profile.paste.settle_ms,
+    error: (screen) => readError(screen, profile),
+    options: (screen) => readOptions(screen, profile),
+    dialect: transcript,
+    interrupt,
+    clear,
+    shellEscape,
+    enterGapMs: paste.enter_gap_ms,
+    settleMs: paste.settle_ms,
+    startMs: paste.start_ms,
   };
 }
 
 export const runsAgent = (foreground: Program[], { program }: Profile): boolean =>
   foreground.some(({ name, script }) => program.test(script ?? name));
 
-const REASONS: Partial<Record<PaneState, string>> = {
-  asking: 'it is asking a question; answer it in its pane',
-  blocked: 'a dialog is open; answer it in its pane',
-  busy: 'it is working',
-  limited: 'it has reached a usage limit, or is signed out',
-};
-
-const UNKNOWN: Reading = {
-  state: 'unknown',
-  rule: 'no-rule',
-  reason: 'its screen is not recognised; look at its pane',
-};
-
-function read(screen: Screen, profile: Profile): Reading {
-  const box = findBox(screen, profile);
-  const regions = regionsOf(screen, box);
-  const rule = profile.rules.find(({ region, match }) => regions[region] && match.test(regions[region]));
-  // No rule can make a pane idle that has no empty box.
-  if (rule && rule.state !== 'idle')
-    return { state: rule.state, rule: rule.name, reason: rule.reason ?? REASONS[rule.state] ?? rule.name };
-  if (!box) return UNKNOWN;
-  return box.isEmpty ? IDLE : DRAFT;
+function holds(screen: Screen, { parts, form }: Parcel, reading: Reading, profile: Profile): boolean {
+  if (form === 'answer') return reading.state === 'asking' && isInAnswerField(screen, parts.join(''), profile);
+  const { box } = sceneOf(screen, profile);
+  return (reading.limit?.beneath ?? reading).state === 'draft' && box !== undefined && boxShows(box, parts, profile);
 }
 
-const DIALOG_ROWS = 14;
+/** The field is a question's last option, and Enter must not go to any other. */
+function isInAnswerField(screen: Screen, answer: string, profile: Profile): boolean {
+  const field = readOptions(screen, profile).at(-1);
+  if (!field || field.selected === false) return false;
+  const text = regionText(screen, profile, 'dialog');
+  const row = Array.from(text.matchAll(new RegExp(`^\\W*${field.number}\\. (>|Type your own answer)?`, 'gm'))).at(-1);
+  return row !== undefined && essence(text.slice(row.index + row[0].length)).startsWith(essence(answer));
+}
 
-/** Rules see only these parts of the screen, so that words in the transcript decide nothing. */
-function regionsOf(screen: Screen, box: Box | undefined): Partial<Record<Rule['region'], string>> {
-  const { title } = screen.source;
-  const rows = screen.rows.map((row, at) => (at < screen.top ? '' : row.trimEnd()));
-  if (!box) return { title, dialog: rows.filter(Boolean).slice(-DIALOG_ROWS).join('\n') };
-  const above = rows.slice(0, box.top);
-  const status = above.slice(
-    Math.max(
-      0,
-      above.findLastIndex((row) => /^\S/.test(row)),
-    ),
+function hasTaken(screen: Screen, parcel: Parcel, reading: Reading, profile: Profile): boolean {
+  const { rows, box } = sceneOf(screen, profile);
+  if (box?.isEmpty) return true;
+  if (parcel.form === 'answer') return reading.state !== 'unknown' && !holds(screen, parcel, reading, profile);
+  // A command can open a menu of its own. Any other dialog may have taken the Enter, so the echo must be seen.
+  if (parcel.form === 'bare') return box === undefined && reading.state !== 'unknown';
+  const whole = essence(parcel.parts.join(''));
+  const [start, end] = [whole.slice(0, 40), whole.slice(-60)];
+  const said = essence(rows.slice(0, box?.top ?? oldBoxTop(rows, profile)).join(''));
+  return (
+    (said.includes(start) || (end.includes(parcel.id) && said.includes(end))) &&
+    !(box && boxShows(box, parcel.parts, profile))
   );
-  return { title, footer: rows.slice(box.bottom + 1).join('\n'), status: status.join('\n') };
 }
 
 /** A box that has lost the cursor to a dialog still shows text that was not submitted. */
-function isInOldBox({ rows }: Screen, index: number, { box }: Profile): boolean {
-  const top = rows.findLastIndex((row, at) => at < index && box.top.test(row));
-  return top !== -1 && box.prompt.test(rows[top + 1] ?? '');
+function oldBoxTop(rows: string[], { box, transcript }: Profile): number | undefined {
+  const isFramed = (row: string, at: number): boolean =>
+    Boolean(box.top?.test(rows[at - 1] ?? '')) && box.prompt.test(row);
+  const at = rows.findLastIndex(isFramed);
+  const isAnswered = rows.slice(at + 1).some((row) => transcript.bullet?.exec(row.trimStart())?.index === 0);
+  return at === -1 || isAnswered ? undefined : at;
 }
 
-function pack({ kind, body, frame, bodyPath }: Letter, { paste }: Profile): ReturnType<Driver['pack']> {
-  if (kind === 'raw') return body === undefined ? { refusal: RAW_TOO_LONG } : { parts: [body] };
+/** Enter after these picks a completion, or breaks the line. Agents drop the space that prevents it. */
+const OPEN_ENDED = /(\\|(^|\s)[@$]\S*)$/;
+const ANSWER_CHARS = 400;
+
+function pack({ id, kind, body, frame, bodyPath, isAnswer }: Letter, { paste }: Profile): ReturnType<Driver['pack']> {
+  if (isAnswer) {
+    const fits = body !== undefined && !/[\n\t]/.test(body) && body.length <= ANSWER_CHARS;
+    return fits
+      ? { id, form: 'answer', parts: [body] }
+      : { refusal: `a question takes one line, of up to ${ANSWER_CHARS} characters` };
+  }
+  if (kind === 'raw') {
+    if (body === undefined) return { refusal: RAW_TOO_LONG };
+    return { id, form: 'bare', parts: [OPEN_ENDED.test(body.slice(-500)) ? `${body} ` : body] };
+  }
+
   const text = body ?? byPath(bodyPath);
-  const needs = body === undefined && { needs: 'body' as const };
-  const whole = `${frame.label} ${text}\n\n${frame.trailer}`;
-  const isWrapped = paste.wraps && (whole.split('\n').length >= paste.wraps.lines || whole.length >= paste.wraps.chars);
-  if (!isWrapped) return { parts: [whole], ...needs };
+  const parcel = { id, form: 'framed' as const, ...(body === undefined && { needs: 'body' as const }) };
+  const [opening, closing] = [`${frame.label} ${text}`, `\n\n${frame.trailer}`];
+  const { wraps } = paste;
+  const isWrapped = (part: string): boolean =>
+    wraps !== undefined && (part.split('\n').length >= wraps.lines || part.length >= wraps.chars);
+  if (!isWrapped(opening + closing)) return { ...parcel, parts: [opening + closing] };
+  if (!isWrapped(opening)) return { ...parcel, parts: [opening, closing] };
   // The model is told to distrust what is inside the wrapper, unless words outside it ask for that.
-  const leadIn = kind === 'task' ? 'Please carry out what follows.' : 'Please take note of what follows.';
-  return { parts: [`${frame.label} ${leadIn}\n`, text, `\n\n${frame.trailer}`], ...needs };
+  const leadIn = kind === 'task' ? 'Please carry out what follows.' : 'Please read what follows.';
+  return { ...parcel, parts: [`${frame.label} ${leadIn}\n`, text, closing] };
 }

@@ -1,67 +1,83 @@
 // Finding an agent's input box. It is the one that holds the cursor: a transcript can quote all that a box shows.
-import stringWidth from 'string-width';
+
 import type { Profile } from './profile.ts';
-import { essence, isGhost, type Screen } from './screen.ts';
+import { type Cell, isGhost, type Screen } from './screen.ts';
+import { columns, leftOf } from './width.ts';
 
 export interface Box {
-  /** The rows of its upper and lower edge. The lower is past the screen when a tall box pushes it off. */
+  /** The rows of its upper and lower edge, and the first that holds text. */
   top: number;
   bottom: number;
-  /** What is typed in it. A placeholder or suggestion is not. */
+  first: number;
+  /** What is typed in it. A placeholder or a suggestion is not. */
   text: string;
   isEmpty: boolean;
+  /** Whether it may hold more than it shows. */
+  mayScroll: boolean;
 }
 
-export function findBox(screen: Screen, { box }: Profile): Box | undefined {
-  const { rows, cursorRow } = screen;
-  const top = rows.findLastIndex((row, at) => at < cursorRow && box.top.test(row));
-  const below = rows.findIndex((row, at) => at > top && box.bottom.test(row));
-  const prompt = box.prompt.exec(rows[top + 1] ?? '')?.[0];
-  if (top < screen.top || below <= cursorRow || prompt === undefined) return undefined;
-
-  const content = rows.slice(top + 1, below).map((row, at) => (at === 0 ? row.slice(prompt.length) : row));
-  const atStart = cursorRow === top + 1 && screen.source.cursorX <= Math.max(2, stringWidth(prompt));
-  const isBlank = content.length === 1 && content.join('').trim() === '';
-  const cells = (): ReturnType<Screen['cells']> =>
-    content.flatMap((_, at) => screen.cells(top + 1 + at, at === 0 ? prompt.length : 0));
-  const isEmpty = atStart && (isBlank || isGhost(cells()));
-  return { top, bottom: below, text: isEmpty ? '' : content.join('\n'), isEmpty };
+export interface Scene {
+  /** The screen's rows, without a scroll bar or a side panel. */
+  rows: string[];
+  box: Box | undefined;
 }
 
-/** Whether a box shows these pastes and nothing else: each in full or collapsed, or their end where it has scrolled. */
-export function boxShows(box: Box, parts: string[], { paste }: Profile): boolean {
-  if (box.isEmpty) return false;
-  const hasScrolled = box.bottom - box.top > 3;
-  let rest = box.text;
-  for (const part of parts.toReversed()) {
-    const before = beforeCollapsed(rest, part, paste.collapsed) ?? beforeLiteral(rest, part);
-    if (before === undefined) return hasScrolled && essence(part).endsWith(essence(rest));
-    rest = before;
+const scenes = new WeakMap<Screen, Scene>();
+
+export function sceneOf(screen: Screen, profile: Profile): Scene {
+  if (!scenes.has(screen)) {
+    const rows = mainColumn(screen, profile);
+    scenes.set(screen, { rows, box: findBox(screen, rows, profile.box) });
   }
-  return essence(rest) === '';
+  return scenes.get(screen) as Scene;
 }
 
-function beforeLiteral(text: string, part: string): string | undefined {
-  const wanted = essence(part);
-  if (!essence(text).endsWith(wanted)) return undefined;
-  const chars = [...text];
-  for (let length = 0; length < wanted.length; ) length += essence(chars.pop() as string).length;
-  return chars.join('');
+/** What is to the right of the box's lower edge is a panel of its own. */
+function mainColumn(screen: Screen, { box, transcript: { margin } }: Profile): string[] {
+  const edge = box.side && screen.rows.map((row) => box.bottom.exec(row)?.[0]).findLast(Boolean);
+  const cut = (row: string): string => (edge && edge.length > screen.source.width / 2 ? leftOf(row, edge.length) : row);
+  return screen.rows.map((row) => (margin ? cut(row).trimEnd().replace(margin, '') : cut(row).trimEnd()));
 }
 
-function beforeCollapsed(text: string, part: string, collapsed: RegExp | undefined): string | undefined {
-  // A narrow box wraps inside the token.
-  const flat = text.replace(/\s+/g, ' ').trimEnd();
-  const match = collapsed && new RegExp(`(?:${collapsed.source})$`, 'u').exec(flat);
-  if (!match) return undefined;
-  const breaks = part.split('\n').length - 1;
-  const sizes: Record<string, number[]> = {
-    breaks: [breaks],
-    lines: [breaks + 1],
-    chars: [part.length, [...part].length],
+function findBox(screen: Screen, rows: string[], shape: Profile['box']): Box | undefined {
+  const { cursorRow } = screen;
+  const top = rows.findLastIndex((row, at) => at < cursorRow && (shape.top?.test(row) ?? !shape.side?.test(row)));
+  const bottom = rows.findIndex((row, at) => at > top && shape.bottom.test(row));
+  const [first, end] = [top + 1 + shape.padding[0], bottom - shape.padding[1]];
+  if (cursorRow < first || cursorRow >= end || (shape.top && top < screen.top)) return undefined;
+  if (shape.side && !rows.slice(top + 1, bottom).every((row) => shape.side?.test(row))) return undefined;
+  // The untrimmed row, since the space after a prompt is part of it.
+  const prompt = shape.prompt.exec((screen.rows[first] as string).padEnd(screen.source.cursorX));
+  const scrollMark = shape.scrolled && [first, top].some((at) => shape.scrolled?.test(rows[at] as string));
+  if (!prompt && !scrollMark) return undefined;
+
+  const offsetOf = (at: number): number =>
+    (at === first ? prompt : shape.side?.exec(rows[at] as string))?.[0].length ?? 0;
+  const inside = Array.from({ length: end - first }, (_, index) => first + index);
+  const shown = inside.map((at) => (rows[at] as string).slice(offsetOf(at))).join('\n');
+  const typed = prompt?.groups?.typed ?? '';
+  const atStart = cursorRow === first && prompt !== null && screen.source.cursorX <= columns(prompt[0]);
+  const isEmpty =
+    atStart && !typed && isHint(shown, shape, () => inside.flatMap((at) => screen.cells(at, offsetOf(at))));
+  // A program that runs `!` in a shell shows it in place of its prompt.
+  const text = typed + (typed && isHint(shown, shape, () => []) ? '' : shown);
+  return {
+    top,
+    bottom,
+    first,
+    text: isEmpty ? '' : text,
+    isEmpty,
+    mayScroll: Boolean(scrollMark) || inside.length > 2,
   };
-  const agrees = Object.entries(match.groups ?? {}).every(
-    ([unit, count]) => !count || sizes[unit]?.includes(Number(count)),
+}
+
+function isHint(shown: string, { placeholder, suggestion }: Profile['box'], cellsOf: () => Cell[]): boolean {
+  const flat = shown.replace(/[\s\u200b]+/g, ' ').trim();
+  if (flat === '') return !shown.includes('\n');
+  if (placeholder?.test(flat)) return true;
+  const cells = cellsOf();
+  const [, ...rest] = cells.filter(({ char }) => char.trim());
+  return (
+    isGhost(cells) || (Boolean(suggestion?.test(flat)) && rest.length > 0 && rest.every(({ coloured }) => coloured))
   );
-  return agrees ? flat.slice(0, match.index) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Frame } from '../message/frame.ts';
 import type { Kind } from '../message/options.ts';
 import type { TerminalMode } from '../system/terminal.ts';
+import type { DialogOption } from './dialog.ts';
 import type { Dialect } from './markers.ts';
 import type { Program } from './program.ts';
 import type { Screen } from './screen.ts';
@@ -26,6 +27,8 @@ export interface Reading {
   reason: string;
   /** For a program with a prompt line, the text in front of the cursor. */
   prompt?: string;
+  /** For a limit whose notice outlasts it: its words, what ends it, and the state but for it. */
+  limit?: { notice: string; until: 'reset' | 'login'; beneath: Reading };
 }
 
 /** What is known of a pane beside its screen. */
@@ -37,7 +40,10 @@ export interface Surroundings {
 
 /** A message, with all that a driver may need to word it. */
 export interface Letter {
+  id: string;
   kind: Kind;
+  /** It goes into a question's field. */
+  isAnswer: boolean;
   /** Undefined when it is too long to paste. */
   body: string | undefined;
   frame: Frame;
@@ -46,6 +52,8 @@ export interface Letter {
 }
 
 export interface Parcel {
+  id: string;
+  form: 'framed' | 'bare' | 'answer';
   /** Pasted one straight after another. */
   parts: string[];
   /** What must be on disk before the paste. */
@@ -62,19 +70,28 @@ export interface Driver {
   /** What to paste, or why this worker can never take it. */
   pack(letter: Letter): Parcel | { refusal: string };
   /** Whether the input holds this parcel and nothing else, so that Enter would submit it. */
-  holds(screen: Screen, parcel: Parcel, prompt: string): boolean;
+  holds(screen: Screen, parcel: Parcel, reading: Reading, prompt: string): boolean;
   /** After Enter: whether the program has taken the parcel. */
-  hasTaken(screen: Screen, parcel: Parcel, reading: Reading, kind: Kind): boolean;
+  hasTaken(screen: Screen, parcel: Parcel, reading: Reading): boolean;
   /** What the program has said, without its input line and all below. */
   transcript(screen: Screen, reading: Reading): string[];
+  /** The program's own error, when its last turn ended in one. */
+  error?(screen: Screen): string | undefined;
+  options?(screen: Screen): DialogOption[];
+  /** The keys that stop a turn, and those that erase a prompt which the program then puts back. */
+  interrupt?: { keys: string[]; erase: string[] } | undefined;
+  /** The command that clears its conversation. */
+  clear?: string | undefined;
   /** How it shows markers. None: it does not report on screen. */
   dialect?: Dialect;
   /** Raw mail that starts with this would be run by a shell. */
-  shellEscape?: string;
+  shellEscape?: string | undefined;
   /** The least time from seeing the text to pressing Enter. */
   enterGapMs: number;
   /** For how long after Enter it may look idle though it is not. */
   settleMs: number;
+  /** For how long after its start it may show an input box that a dialog is about to replace. */
+  startMs: number;
 }
 
 export const IDLE: Reading = { state: 'idle', rule: 'empty-input', reason: '' };

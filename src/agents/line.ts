@@ -1,7 +1,8 @@
 // Reading the line that the cursor is on, for programs that have a prompt and no input box.
-import stringWidth from 'string-width';
+
 import type { Parcel, Reading } from './driver.ts';
 import { essence, isGhost, type Screen } from './screen.ts';
+import { columns } from './width.ts';
 
 export interface CursorLine {
   /** Its index in the screen's joined lines. */
@@ -59,4 +60,4 @@ export function lineTaken(screen: Screen, { parts }: Parcel, reading: Reading): 
 export const withoutDigits = (text: string): string => text.replace(/\d+/g, '0');
 
 const followsFullRow = (screen: Screen): boolean =>
-  stringWidth(screen.rows[screen.cursorRow - 1]?.trimEnd() ?? '') >= screen.source.width;
+  columns(screen.rows[screen.cursorRow - 1]?.trimEnd() ?? '') >= screen.source.width;

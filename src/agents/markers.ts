@@ -1,17 +1,13 @@
 // Reading a worker's reports from what it has said.
 import { NAME } from '../message/names.ts';
 import { REPORTS, type Report } from '../message/states.ts';
-import { essence } from './screen.ts';
+import { Echoes, FRAME_HEAD } from './echoes.ts';
+import type { Profile } from './profile.ts';
 
 /** How a program draws what it says. */
-export interface Dialect {
-  /** What it puts in front of a reply. */
-  bullet: RegExp;
-  /** Lines of its own, which are no part of a reply. */
-  chrome: RegExp;
-}
+export type Dialect = Pick<Profile['transcript'], 'bullet' | 'chrome' | 'drops_brackets'>;
 
-export const PLAIN_DIALECT: Dialect = { bullet: /[●⏺•✦◆]/u, chrome: /(?!)/ };
+export const PLAIN_DIALECT: Dialect = { bullet: /[●⏺•✦◆]/u };
 
 export interface Task {
   id: string;
@@ -27,6 +23,8 @@ export interface Marker {
   text: string;
   /** The marker's own line. */
   line: string;
+  /** The id of the nearest reply whose echo is above it. */
+  belowReply?: string | undefined;
 }
 
 export interface Turn {
@@ -34,34 +32,58 @@ export interface Turn {
   /** What the worker said after the frame, or all that is in view once the frame has scrolled away. */
   reply: string;
   frameInView: boolean;
+  /** The ids of the replies whose echoes are in view. */
+  replies: string[];
 }
 
+const NAMES = REPORTS.join('|').toUpperCase();
+const MARKER = new RegExp(`^\\[(${NAMES})\\](?:\\s+(.*))?$`, 's');
+
+/** Reads the rows of a screen. */
 export function readTurn(transcript: string[], task: Task, dialect: Dialect): Turn {
-  const opening = new RegExp(`^\\s*(?:(?:${dialect.bullet.source})\\s*)?`, 'u');
-  const lines = transcript.map((line) => line.replace(opening, '').trimEnd());
-  const frame = locateFrame(lines, task);
-  const nextFrame = lines.findIndex((line, at) => at >= (frame ?? 0) && isOtherFrame(line, task.id));
-  const end = nextFrame === -1 || frame === undefined ? lines.length : nextFrame;
-  const isChrome = (at: number): boolean => dialect.chrome.test(transcript[at] as string);
+  const opening = new RegExp(`^\\s*(?:(?:${dialect.bullet?.source ?? ''})\\s*)?`, 'u');
+  const indents = transcript.map((row) => opening.exec(row)?.[0].length ?? 0);
+  const lines = transcript.map((row, at) => withBrackets(row.slice(indents[at]).trimEnd(), task.id, dialect));
+  const echoes = new Echoes(lines, task);
+  const { frameEnd, nextTask } = echoes;
+  const isChrome = (at: number): boolean => Boolean(dialect.chrome?.test(transcript[at] as string));
+  const endsText = (line: string, at: number): boolean =>
+    !line || isChrome(at) || MARKER.test(line) || FRAME_HEAD.test(line);
 
   const markers: Marker[] = [];
-  const stale = frame === undefined ? [...task.stale] : [];
-  for (let at = frame ?? 0; at < lines.length; at++) {
+  const stale = frameEnd === undefined ? [...task.stale] : [];
+  for (let at = frameEnd ?? 0; at < lines.length; at++) {
     const line = lines[at] as string;
     const found = parseMarker(line, task);
-    if (!found || (!found.hasId && (frame === undefined || at >= end)) || isEcho(lines, at, task.pasted)) continue;
+    if (!found || (!found.hasId && (frameEnd === undefined || at >= nextTask)) || echoes.includes(at)) continue;
     if (stale.includes(line) && stale.splice(stale.indexOf(line), 1)) continue;
-    const stop = lines.findIndex((next, row) => row > at && (!next || isChrome(row) || MARKER.test(next)));
-    const indent = (transcript[at] as string).trimEnd().length - line.length;
-    const rest = transcript.slice(at + 1, stop === -1 ? undefined : stop).map((row) => dedent(row, indent));
-    markers.push({ state: found.state, line, text: [found.text, ...rest].join('\n').trim() });
+    const stop = lines.findIndex((next, row) => row > at && endsText(next, row));
+    const rest = transcript
+      .slice(at + 1, stop === -1 ? undefined : stop)
+      .map((row) => dedent(row, indents[at] as number));
+    const text = [found.text, ...rest].join('\n').trim();
+    markers.push({ state: found.state, line, text, belowReply: echoes.repliesAbove(at).at(-1) });
   }
 
-  const said = transcript.slice(0, end).flatMap((row, at) => (at < (frame ?? 0) || isChrome(at) ? [] : row));
-  return { markers, reply: replyOf(said, dialect), frameInView: frame !== undefined };
+  const said = transcript.slice(0, nextTask).flatMap((row, at) => (at < (frameEnd ?? 0) || isChrome(at) ? [] : row));
+  return {
+    markers,
+    reply: replyOf(said, dialect),
+    frameInView: frameEnd !== undefined,
+    replies: echoes.repliesAbove(lines.length),
+  };
 }
 
-const MARKER = new RegExp(`^\\[(${REPORTS.join('|').toUpperCase()})\\](?:\\s+(.*))?$`);
+/** Reads a reply as a hook passes it on. The text is all that follows the id, exactly. */
+export function readReply(reply: string, task: Task): Marker | undefined {
+  const own = new Set(task.pasted.split('\n').map((line) => line.trim()));
+  const lines = reply.split('\n');
+  const at = lines.findLastIndex((line) => parseMarker(line.trim(), task) && !own.has(line.trim()));
+  const found = parseMarker((lines[at] ?? '').trimStart(), task);
+  if (!found) return undefined;
+  const text = [found.text.replace(/^ /, ''), ...lines.slice(at + 1)].join('\n').replace(/^\n+/, '').trimEnd();
+  return { state: found.state, text, line: (lines[at] as string).trim() };
+}
 
 function parseMarker(line: string, task: Task): { state: Report; text: string; hasId: boolean } | undefined {
   const [, name, rest = ''] = MARKER.exec(line) ?? [];
@@ -74,41 +96,19 @@ function parseMarker(line: string, task: Task): { state: Report; text: string; h
   return looksLikeId || task.isOtherId(word) ? undefined : { state, text: rest, hasId: false };
 }
 
-/** The index of the first line below the task's echo, when any of that is in view. */
-function locateFrame(lines: string[], { id, pasted }: Task): number | undefined {
-  const head = lines.findIndex((line) => `${line} `.includes(`[TASK] ${id} `));
-  // The frame ends in words that hold the id.
-  const whole = essence(pasted);
-  const ending = whole.slice(Math.max(0, whole.lastIndexOf(id) - 4));
-  let seen = '';
-  for (let at = Math.max(0, head); at < lines.length; at++) {
-    seen = seen.slice(-ending.length) + essence(lines[at] as string);
-    if (seen.includes(ending)) return at + 1;
-  }
-  return head === -1 ? undefined : head + 1;
-}
-
-const isOtherFrame = (line: string, id: string): boolean => (/\[TASK\] (\S+)/.exec(line)?.[1] ?? id) !== id;
-
-const CONTEXT = 12;
-
-/** A line of the message, or a row that wrapping made of one: then the message goes on as the rows around it do. */
-function isEcho(lines: string[], at: number, pasted: string): boolean {
-  const line = essence(lines[at] as string);
-  const whole = essence(pasted);
-  if (!whole.includes(line)) return false;
-  const before = essence(lines.slice(Math.max(0, at - 3), at).join('')).slice(-CONTEXT);
-  const after = essence(lines.slice(at + 1, at + 4).join('')).slice(0, CONTEXT);
-  const continues = (before !== '' && whole.includes(before + line)) || (after !== '' && whole.includes(line + after));
-  return continues || pasted.split('\n').some((own) => essence(own) === line);
+/** Some programs draw `[DONE]` as a link, with no brackets. A bare word counts only before the id. */
+function withBrackets(line: string, id: string, { drops_brackets }: Dialect): string {
+  const [, name, word] = (drops_brackets && new RegExp(`^(${NAMES}) (\\S+)`).exec(line)) || [];
+  return name && word?.startsWith(id) ? `[${name}]${line.slice(name.length)}` : line;
 }
 
 const dedent = (row: string, indent: number): string => row.replace(new RegExp(`^ {0,${indent}}`), '').trimEnd();
 
 function replyOf(rows: string[], { bullet }: Dialect): string {
-  const unbulleted = rows.map((row) => row.replace(new RegExp(`^(\\s*)(?:${bullet.source})`, 'u'), '$1 '));
-  const indent = Math.min(...unbulleted.filter((row) => row.trim()).map((row) => row.search(/\S/)), 80);
-  return unbulleted
+  const bulleted = bullet && new RegExp(`^(\\s*)(?:${bullet.source})`, 'u');
+  const plain = bulleted ? rows.map((row) => row.replace(bulleted, '$1 ')) : rows;
+  const indent = Math.min(...plain.filter((row) => row.trim()).map((row) => row.search(/\S/)), 80);
+  return plain
     .map((row) => dedent(row, indent))
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')

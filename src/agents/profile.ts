@@ -6,39 +6,59 @@ const pattern = z.pipe(
   z.transform((source) => new RegExp(source, 'mu')),
 );
 
-const milliseconds = z.prefault(z.int().check(z.gte(0), z.lte(10_000)), 0);
+const count = z.int().check(z.gte(0), z.lte(10_000));
+const milliseconds = z.prefault(count, 0);
+const keys = z.array(z.string().check(z.regex(/^[\w-]+$/, "a key's name in tmux")));
 
 const rule = z.strictObject({
   name: z.string(),
   state: z.enum(PANE_STATES),
-  region: z.enum(['title', 'footer', 'status', 'dialog']),
+  region: z.enum(['title', 'input', 'footer', 'status', 'turn', 'dialog']),
   match: pattern,
+  coloured: z.optional(z.boolean()),
+  until: z.optional(z.enum(['reset', 'login'])),
   reason: z.optional(z.string()),
 });
 
-/** docs/agents.md explains each key. */
+/** docs/profiles.md explains each key. */
 export const profileSchema = z.strictObject({
   verified: z.optional(z.string()),
   program: pattern,
   box: z.strictObject({
-    top: pattern,
+    top: z.optional(pattern),
     bottom: pattern,
     prompt: pattern,
+    side: z.optional(pattern),
+    padding: z.prefault(z.tuple([count, count]), [0, 0]),
+    scrolled: z.optional(pattern),
+    placeholder: z.optional(pattern),
+    suggestion: z.optional(pattern),
   }),
   rules: z.array(rule),
+  options: z.prefault(z.array(pattern), []),
   paste: z.prefault(
     z.strictObject({
       collapsed: z.optional(pattern),
-      wraps: z.optional(z.strictObject({ lines: z.int(), chars: z.int() })),
+      wraps: z.optional(z.strictObject({ lines: count, chars: count })),
       enter_gap_ms: milliseconds,
       settle_ms: milliseconds,
+      start_ms: milliseconds,
     }),
     {},
   ),
-  transcript: z.strictObject({
-    bullet: pattern,
-    chrome: pattern,
-  }),
+  transcript: z.prefault(
+    z.strictObject({
+      bullet: z.optional(pattern),
+      echo: z.optional(pattern),
+      chrome: z.optional(pattern),
+      margin: z.optional(pattern),
+      error: z.optional(pattern),
+      drops_brackets: z.optional(z.boolean()),
+    }),
+    {},
+  ),
+  interrupt: z.optional(z.strictObject({ keys, erase: z.prefault(keys, []) })),
+  clear: z.optional(z.string()),
   shell_escape: z.optional(z.string()),
 });
 

@@ -5,6 +5,7 @@ export interface Program {
   name: string;
   /** The file that an interpreter runs, or `-c` for code on its command line. */
   script?: string;
+  pid?: number;
 }
 
 const SHELLS = /^(ba|da|z|k|fi)?sh$/;

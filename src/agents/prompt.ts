@@ -15,7 +15,7 @@ export function promptDriver(pattern: string): Driver {
     read: (screen) => readPrompt(screen, prompt, pattern),
     readsIn: (mode) => mode !== 'secret',
     pack,
-    holds: (screen, parcel, seen) => lineHolds(screen, parcel, seen) && cursorLine(screen).after === '',
+    holds: (screen, parcel, _, seen) => lineHolds(screen, parcel, seen) && cursorLine(screen).after === '',
     hasTaken: lineTaken,
     transcript: (screen, { state }) =>
       screen.source.lines.slice(0, state === 'busy' ? undefined : cursorLine(screen).index),
@@ -23,6 +23,7 @@ export function promptDriver(pattern: string): Driver {
     shellEscape: '!',
     enterGapMs: 0,
     settleMs: 0,
+    startMs: 0,
   };
 }
 
@@ -54,14 +55,14 @@ function readPrompt(screen: Screen, prompt: RegExp, pattern: string): Reading {
   return { state: 'busy', rule: 'no-prompt', reason };
 }
 
-function pack({ kind, body, frame, bodyPath }: Letter): ReturnType<Driver['pack']> {
+function pack({ id, kind, body, frame, bodyPath }: Letter): ReturnType<Driver['pack']> {
   const fits = (line: string): boolean => !/[\n\t]/.test(line) && Buffer.byteLength(line) <= LIMITS.lineBytes;
   const refusal = 'this worker takes one line, of up to 1,000 bytes and with no tab';
-  if (kind === 'raw') return body !== undefined && fits(body) ? { parts: [body] } : { refusal };
+  if (kind === 'raw') return body !== undefined && fits(body) ? { id, form: 'bare', parts: [body] } : { refusal };
   const framed = (text: string): string => `${frame.label} ${text} ${frame.trailer}`;
-  if (body !== undefined && fits(framed(body))) return { parts: [framed(body)] };
+  if (body !== undefined && fits(framed(body))) return { id, form: 'framed', parts: [framed(body)] };
   const pointer = framed(byPath(bodyPath));
   return fits(pointer)
-    ? { parts: [pointer], needs: 'body' }
+    ? { id, form: 'framed', parts: [pointer], needs: 'body' }
     : { refusal: `${refusal}, and the queue's path is too long` };
 }

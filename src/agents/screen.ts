@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
 import stripAnsi from 'strip-ansi';
+import { columns, fewestColumns, leftOf } from './width.ts';
 
 export interface ScreenSource {
   /** Rows as `capture-pane -e` gives them. Any above the visible `height` have scrolled off. */
@@ -44,14 +44,10 @@ export class Screen {
   splitAtCursor(): [before: string, after: string] {
     const row = this.rows[this.cursorRow] ?? '';
     const { cursorX } = this.source;
-    if (/^[ -~]*$/.test(row)) return [row.slice(0, cursorX).padEnd(cursorX), row.slice(cursorX)];
-    let [before, column] = ['', 0];
-    for (const char of row) {
-      const width = stringWidth(char);
-      if (column + width > cursorX) break;
-      [before, column] = [before + char, column + width];
-    }
-    return [before + ' '.repeat(cursorX - column), row.slice(before.length)];
+    const text = row.trimEnd();
+    const left = fewestColumns(text) <= cursorX ? text : leftOf(row, cursorX);
+    const before = left + ' '.repeat(Math.max(0, cursorX - columns(left)));
+    return [before, row.slice(before.length)];
   }
 
   /** One row's characters from `offset` on. tmux names a style only where it changes, so those above are read too. */

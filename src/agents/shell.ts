@@ -12,11 +12,13 @@ export const shellDriver: Driver = {
   read,
   readsIn: (mode) => mode === 'raw',
   pack,
-  holds: (screen, parcel, prompt) => lineHolds(screen, parcel, prompt) && !hasTextAfterCursor(screen),
+  holds: (screen, parcel, _, prompt) => lineHolds(screen, parcel, prompt) && !hasTextAfterCursor(screen),
   hasTaken: lineTaken,
   transcript: () => [],
+  interrupt: { keys: ['C-c'], erase: [] },
   enterGapMs: 0,
   settleMs: 0,
+  startMs: 0,
 };
 
 function read(screen: Screen, surroundings: Surroundings): Reading {
@@ -32,14 +34,14 @@ function read(screen: Screen, surroundings: Surroundings): Reading {
   const { verdict, line } = judgePrompt(screen, surroundings);
   if (verdict === 'prompt') return { ...IDLE, prompt: line };
   if (verdict === 'draft') return DRAFT;
-  const reason = 'its line may be a new prompt or a draft; clear the line and press Enter in it';
+  const reason = 'its line is not the prompt that it was added with; at an empty prompt, add the worker again';
   return { state: 'unknown', rule: 'unfamiliar-prompt', reason };
 }
 
-function pack({ kind, body, jobPath }: Letter): ReturnType<Driver['pack']> {
+function pack({ id, kind, body, jobPath }: Letter): ReturnType<Driver['pack']> {
   // The space keeps the line out of the history of those who ask for that.
-  if (kind === 'task') return { parts: [` sh ${asciiQuote(jobPath)}`], needs: 'job' };
-  if (kind === 'raw') return body === undefined ? { refusal: RAW_TOO_LONG } : { parts: [body] };
+  if (kind === 'task') return { id, form: 'bare', parts: [` sh ${asciiQuote(jobPath)}`], needs: 'job' };
+  if (kind === 'raw') return body === undefined ? { refusal: RAW_TOO_LONG } : { id, form: 'bare', parts: [body] };
   return { refusal: `a shell takes only tasks and raw mail, and this is a ${kind}` };
 }
 

@@ -25,7 +25,7 @@ export interface Courier {
 /** An older look is taken again before the paste. Either way, tmux checks the cursor and the pane's mode as it pastes. */
 const FRESH_MS = 5;
 
-/** Delivers to a pane that was seen idle. If the pane has changed by the time of the paste, the message stays queued. */
+/** Delivers to a pane that was seen waiting. If the pane has changed by the time of the paste, the message stays queued. */
 export async function deliver(
   courier: Courier,
   worker: Worker,
@@ -35,7 +35,7 @@ export async function deliver(
 ): Promise<void> {
   const { layout, panes } = courier;
   const view = seen.view as View;
-  const claim = claimFor(courier, worker, message, view);
+  const claim = { ...claimFor(courier, worker, message, view), ...(parcel.form === 'answer' && { isAnswer: true }) };
   const buffers = new Buffers(panes.server(worker.socket), claim.token);
   // The terminal is asked while the disk is busy with the claim.
   const confirmed = panes.confirm(worker, seen);
@@ -46,9 +46,9 @@ export async function deliver(
   if (!claimed) return buffers.discard();
   clearReports(layout, claimed);
 
-  const isReading = (await confirmed).state === 'idle';
+  const isReading = (await confirmed).state === seen.state;
   const now = performance.now() - view.at < FRESH_MS ? seen : await panes.glance(worker);
-  const isSame = isReading && now.state === 'idle' && now.prompt === seen.prompt && Date.now() < expiresAt(message);
+  const isSame = isReading && now.state === seen.state && now.prompt === seen.prompt && Date.now() < expiresAt(message);
   if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
     return submit(courier, { worker, message: claimed, claim, parcel, buffers, pressed: false });
   }
@@ -80,7 +80,7 @@ export async function resume(
 
   const isSameServer = (await capturePane(panes.server(claim.socket), claim.pane))?.pane.server === claim.server;
   const isSameWorker = worker?.socket === claim.socket && worker.pane === claim.pane;
-  const parcel = isSameServer && isSameWorker && packFor(layout, worker, panes.driver(worker), message);
+  const parcel = isSameServer && isSameWorker && packFor(layout, worker, panes.driver(worker), message, claim.isAnswer);
   if (!parcel || 'refusal' in parcel) {
     giveUp('its pane went away while it was being delivered');
     return buffers.discard();

@@ -21,11 +21,13 @@ export function enqueue(queue: Queue, worker: string, body: string, options: Opt
 /** Makes a new message with an old one's content. */
 export function retry(queue: Queue, ref: string): Stored {
   const old = findMessage(queue, ref);
-  const { id, worker, kind, from, priority, ttl, state } = old;
+  const { id, worker, kind, from, priority, ttl, fresh = false, state } = old;
   if (state === 'queued')
     throw new SwarmqError(`${id} is still queued`, 'Cancel it first, or it would go twice.', EXIT.refused);
+  if (kind === 'reply')
+    throw new SwarmqError(`${id} answered a question that may have closed`, 'Use `swarmq reply`.', EXIT.refused);
   const body = readBody(queue.layout, old);
-  if (body !== '') return enqueue(queue, worker, body, { kind, from, priority, ttl });
+  if (body !== '') return enqueue(queue, worker, body, { kind, from, priority, ttl, fresh });
   throw new SwarmqError(
     `${id} was rejected before it was read`,
     `Mend the file in ${queue.layout.rejected(id)} and drop it again.`,

@@ -2,17 +2,18 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '../store/config.ts';
 import { readMessage, type Stored } from '../store/journal.ts';
-import { writeHold } from '../store/notes.ts';
+import { readPause, writeHold, writePause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
-import { transition } from '../store/transition.ts';
 import { Alarm } from './alarm.ts';
-import { type Courier, deliver, resume } from './deliver.ts';
+import { type Courier, resume } from './deliver.ts';
+import { Dispatcher } from './dispatch.ts';
+import { resumeNote } from './errands.ts';
 import { Follower } from './follow.ts';
 import { Lookout } from './lookout.ts';
 import { Mailbox } from './mailbox.ts';
-import { describeLook, type Look } from './panes.ts';
-import { packFor } from './parcel.ts';
+import type { Look } from './panes.ts';
 import type { Queue } from './queue.ts';
+import { whyHeld } from './reasons.ts';
 
 export interface LaneContext {
   queue: Queue;
@@ -23,8 +24,8 @@ export interface LaneContext {
   prepare(socket: string): Promise<void>;
   /** Files a message with its lane, and logs what is new about it. */
   track(message: Stored): void;
-  /** Whether this worker's inbox is being emptied. Files that were found together go in order. */
-  isPickingUp(worker: string): boolean;
+  /** False while this worker's inbox is being emptied, as files that were found together go in order. */
+  mayDeliver(worker: string): boolean;
   complain(error: unknown): void;
   /** The least time between looks. It grows with the number of panes that are being looked at. */
   pace(): number;
@@ -32,14 +33,17 @@ export interface LaneContext {
 
 const SLOWEST_MS = 250;
 const RETRY_MS = 1000;
+/** A broken agent would otherwise use up its whole queue. */
+const ERRORS_TO_PAUSE = 3;
 const REMOVED: Look = {
   state: 'gone',
   rule: 'no-worker',
-  reason: 'no such worker is registered; add it with `swarmq worker add`',
+  reason: 'it is not registered; add it with `swarmq worker add`',
 };
 
 export class Lane {
   readonly mailbox = new Mailbox();
+  readonly dispatcher: Dispatcher;
   readonly name: string;
   readonly done: Promise<void>;
   isActive = false;
@@ -48,29 +52,21 @@ export class Lane {
   readonly #lookout: Lookout;
   #followers = new Map<string, Follower>();
   #hold: string | undefined;
+  #errorsInARow = 0;
   /** Whether the last delivery found the pane changed, and sent nothing. */
   #wasTurnedBack = false;
 
   constructor(name: string, context: LaneContext) {
     this.name = name;
     this.#context = context;
-    this.#lookout = new Lookout(context.courier.panes);
+    this.#lookout = new Lookout(context.courier);
+    this.dispatcher = new Dispatcher(context.courier, context.track);
     this.done = this.#run();
   }
 
   wake(): void {
     this.#lookout.stir();
     this.#alarm.ring();
-  }
-
-  /** Rejects a message that this worker can never take, without waiting for its turn. */
-  vet(message: Stored): Stored {
-    const { queue, courier } = this.#context;
-    const worker = queue.config.workers.get(this.name);
-    const packed =
-      worker && courier.panes.knows(worker) && packFor(queue.layout, worker, courier.panes.driver(worker), message);
-    if (!packed || !('refusal' in packed)) return message;
-    return transition(queue.layout, message, { state: 'rejected', reason: packed.refusal }) ?? message;
   }
 
   async #run(): Promise<void> {
@@ -88,73 +84,71 @@ export class Lane {
 
   /** Does what there is to do, and gives the time until the next look. */
   async #step(): Promise<number> {
-    const { queue, courier, prepare } = this.#context;
+    const { queue, courier, prepare, track } = this.#context;
+    const { mailbox } = this;
     const worker = queue.config.workers.get(this.name);
-    for (const task of this.mailbox.followed) this.#reload(task);
-    const cutShort = [...this.mailbox.started.values()].find(({ claim }) => claim);
+    for (const task of mailbox.followed) this.#reload(task);
+    const cutShort = [...mailbox.started.values()].find(({ claim }) => claim);
     if (cutShort?.claim) {
-      await this.#sending(cutShort, resume(courier, worker, cutShort, cutShort.claim));
+      await resume(courier, worker, cutShort, cutShort.claim).finally(() => this.#reload(cutShort));
       return 0;
     }
-    if (this.mailbox.waiting === 0 && this.mailbox.followed.length === 0) {
+    if (mailbox.waiting === 0 && mailbox.followed.length === 0) {
       this.#setHold('');
       return Number.POSITIVE_INFINITY;
     }
 
     if (worker) await prepare(worker.socket);
-    const isHasty = this.mailbox.next !== undefined && !this.mailbox.openTask && !this.#wasTurnedBack;
-    const look = worker ? await this.#lookout.look(worker, isHasty) : REMOVED;
+    const isHasty = mailbox.waiting > 0 && !mailbox.openTask && !this.#wasTurnedBack;
+    const look = worker ? await this.#lookout.look(worker, isHasty, mailbox.openTask) : REMOVED;
+    if (look.limitEndedAt && mailbox.openTask) track(resumeNote(queue.layout, mailbox.openTask, look.limitEndedAt));
     await this.#follow(worker, look);
-    if (worker && look.state === 'idle' && (await this.#sendNext(worker, look))) return 0;
+    const pause = readPause(queue.layout, this.name);
+    if (worker && (await this.#sendNext(worker, look, pause !== undefined))) return 0;
 
-    const { openTask, waiting } = this.mailbox;
-    const behind = openTask && `${this.name} has the task ${openTask.id} open`;
-    this.#setHold(waiting > 0 ? [behind, describeLook(this.name, look)].filter(Boolean).join('; ') : '');
+    const { openTask, waiting } = mailbox;
+    this.#setHold(waiting > 0 ? whyHeld(this.name, { pause, task: openTask?.id, look }) : '');
     if (!look.view || (waiting === 0 && !openTask)) return RETRY_MS;
     return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.calmMs / 10));
   }
 
   async #follow(worker: Worker | undefined, look: Look): Promise<void> {
     const { queue, courier } = this.#context;
-    const { followed } = this.mailbox;
+    const { followed, openTask } = this.mailbox;
     this.#followers = new Map(
       followed.map(({ id }) => [id, this.#followers.get(id) ?? new Follower(queue, courier.panes)]),
     );
+    let error: string | undefined;
     for (const task of followed) {
-      await this.#followers.get(task.id)?.follow(worker, task, look);
+      error = (await this.#followers.get(task.id)?.follow(worker, task, look)) ?? error;
       this.#reload(task);
     }
+    if (!openTask || this.mailbox.openTask) return;
+    this.#errorsInARow = error ? this.#errorsInARow + 1 : 0;
+    if (this.#errorsInARow < ERRORS_TO_PAUSE) return;
+    writePause(queue.layout, this.name, `${ERRORS_TO_PAUSE} turns in a row ended in an error: ${error?.slice(0, 300)}`);
+    this.#errorsInARow = 0;
   }
 
   /** False when nothing may go now. */
-  async #sendNext(worker: Worker, look: Look): Promise<boolean> {
-    const { queue, courier, isPickingUp, track } = this.#context;
-    const id = isPickingUp(this.name) ? undefined : this.mailbox.next;
+  async #sendNext(worker: Worker, look: Look, isPaused: boolean): Promise<boolean> {
+    const { queue, courier, mayDeliver } = this.#context;
+    if ((look.state !== 'idle' && look.state !== 'asking') || !mayDeliver(this.name)) return false;
+    const id = this.mailbox.next({
+      onlyReplies: isPaused || look.state === 'asking',
+      first: this.dispatcher.clearedFor,
+    });
     if (id === undefined) return false;
-    const stored = readMessage(queue.layout, id);
-    if (!stored) this.mailbox.forget(id);
-    const message = stored && this.vet(refresh(queue.layout, stored));
-    if (message) track(message);
-    if (message?.state !== 'queued' || message.claim) return true;
-
-    const driver = courier.panes.driver(worker);
-    const parcel = packFor(queue.layout, worker, driver, message);
-    if ('refusal' in parcel) return false;
-    await this.#sending(message, deliver(courier, worker, message, parcel, look));
-    this.#wasTurnedBack = this.mailbox.next === id;
-    if (this.#wasTurnedBack) return false;
-    this.#lookout.noteDelivery(driver.settleMs);
-    for (const follower of this.#followers.values()) follower.restart();
-    return true;
-  }
-
-  /** However a delivery ends, the journal says what is left to do. */
-  async #sending(message: Stored, delivery: Promise<void>): Promise<void> {
-    try {
-      await delivery;
-    } finally {
-      this.#reload(message);
+    const message = readMessage(queue.layout, id);
+    if (!message) this.mailbox.forget(id);
+    const result = message ? await this.dispatcher.send(worker, message, look) : 'closed';
+    this.#wasTurnedBack = result === 'turned-back';
+    if (result === 'cleared') this.#lookout.noteRestart();
+    if (result === 'sent') {
+      this.#lookout.noteDelivery(courier.panes.driver(worker).settleMs);
+      for (const follower of this.#followers.values()) follower.restart();
     }
+    return !this.#wasTurnedBack;
   }
 
   #reload(message: Stored): void {

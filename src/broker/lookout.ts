@@ -1,19 +1,33 @@
 // Looks at one worker's pane again and again, and knows how lately anything has happened in it.
 import type { Worker } from '../store/config.ts';
-import type { Look, Panes } from './panes.ts';
+import { readEvidence } from '../store/evidence.ts';
+import type { Stored } from '../store/journal.ts';
+import type { Courier } from './deliver.ts';
+import type { Look } from './panes.ts';
+import { Since } from './since.ts';
 
 const SETTLING: Look = { state: 'busy', rule: 'settling', reason: 'it has just been given mail' };
+const STARTING: Look = { state: 'busy', rule: 'starting', reason: 'it may still be starting' };
+const ANNOUNCED: Look = { state: 'blocked', rule: 'hook', reason: 'its hook has announced a dialog' };
+/** A hook tells of a dialog before it is drawn, and none tells that it has closed. */
+const ANNOUNCED_MS = 1000;
+/** A command that clears a conversation leaves the box empty before it has done. */
+const CLEARING_MS = 400;
 const MODE_LIFE_MS = 5000;
 
 export class Lookout {
-  readonly #panes: Panes;
+  readonly #courier: Courier;
+  readonly #idle = new Since();
+  /** The process that has been seen to finish starting. */
+  #started: number | undefined;
+  #isClearing = false;
   #stirredAt = 0;
   #unsettledUntil = 0;
   #shown: string | undefined;
   #confirmed: { at: number; look: Look } | undefined;
 
-  constructor(panes: Panes) {
-    this.#panes = panes;
+  constructor(courier: Courier) {
+    this.#courier = courier;
   }
 
   /** How long the pane has been as it is. */
@@ -31,24 +45,46 @@ export class Lookout {
     this.#unsettledUntil = performance.now() + settleMs;
   }
 
+  noteRestart(): void {
+    this.#isClearing = true;
+    this.#idle.of(undefined);
+  }
+
   /** `isHasty` believes an idle screen without asking the terminal, for a caller that will ask before it acts. */
-  async look(worker: Worker, isHasty: boolean): Promise<Look> {
-    const glance = await this.#panes.glance(worker);
+  async look(worker: Worker, isHasty: boolean, task: Stored | undefined): Promise<Look> {
+    const { panes } = this.#courier;
+    const glance = await panes.glance(worker);
     const shown = [glance.reason, glance.view?.pane.cursorX, ...(glance.view?.screen.rows ?? [])].join('\n');
     if (shown !== this.#shown) {
       [this.#shown, this.#confirmed] = [shown, undefined];
       this.stir();
     }
-    if (glance.state !== 'idle') this.#unsettledUntil = 0;
-    if (performance.now() < this.#unsettledUntil) return { ...glance, ...SETTLING };
+    const doubt = this.#doubtIdle(worker, glance, task);
+    if (doubt) return { ...glance, ...doubt };
     if (glance.state === 'idle' ? isHasty : this.calmMs < 100) return glance;
 
     // The terminal's mode costs a process. The longer a screen has stood, the less likely that is to change under it.
     const life = Math.min(MODE_LIFE_MS, this.calmMs / 2);
     if (!this.#confirmed || performance.now() - this.#confirmed.at > life) {
-      this.#confirmed = { at: performance.now(), look: await this.#panes.confirm(worker, glance) };
+      this.#confirmed = { at: performance.now(), look: await panes.confirm(worker, glance) };
     }
     const { state, rule, reason } = this.#confirmed.look;
     return { ...glance, state, rule, reason };
+  }
+
+  /** Why a pane that looks idle is not to be believed yet. */
+  #doubtIdle(worker: Worker, { state, view }: Look, task: Stored | undefined): Look | undefined {
+    const { panes, layout } = this.#courier;
+    const idleFor = this.#idle.of(state === 'idle' ? `${view?.process} ${this.#isClearing && this.#shown}` : undefined);
+    if (state !== 'idle') {
+      this.#unsettledUntil = 0;
+      return undefined;
+    }
+    if (performance.now() < this.#unsettledUntil) return SETTLING;
+    if (this.#isClearing && idleFor < CLEARING_MS) return STARTING;
+    if (this.#started !== view?.process && idleFor < panes.driver(worker).startMs) return STARTING;
+    [this.#started, this.#isClearing] = [view?.process, false];
+    const last = task && readEvidence(layout, task.id).at(-1);
+    return last?.event === 'dialog' && Math.abs(Date.now() - last.at) < ANNOUNCED_MS ? ANNOUNCED : undefined;
   }
 }

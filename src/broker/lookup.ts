@@ -4,7 +4,7 @@ import { SwarmqError, shown } from '../message/errors.ts';
 import { arrivalOrder } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { rulesOf } from '../message/states.ts';
-import { unless } from '../store/files.ts';
+import { READ_ONLY, unless } from '../store/files.ts';
 import { finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
 import { allIds, openIds, readMessage, type Stored } from '../store/journal.ts';
 import { readLast } from '../store/notes.ts';
@@ -14,9 +14,6 @@ import { refresh } from '../store/refresh.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { mend } from '../store/transition.ts';
 import type { Queue } from './queue.ts';
-
-/** A reader that may not write, as in a sandbox, still reads. */
-const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
 
 export const upToDate = ({ layout }: Queue, message: Stored): Stored =>
   unless(READ_ONLY, () => refresh(layout, mend(layout, message))) ?? message;

@@ -3,7 +3,7 @@ import { isFinal, rulesOf } from '../message/states.ts';
 import type { Stored } from '../store/journal.ts';
 
 /** All that is kept in memory of a waiting message. */
-type Ticket = Pick<Header, 'id' | 'kind' | 'priority' | 'arrived' | 'ttl' | 'drop'>;
+type Ticket = Pick<Header, 'id' | 'kind' | 'priority' | 'arrived' | 'ttl' | 'drop' | 'fresh'>;
 
 /** A late report is looked for on the screen for this many of a worker's tasks. */
 const LATE_TASKS = 3;
@@ -13,19 +13,19 @@ export class Mailbox {
   /** What has been pasted, or is being, and is not final. */
   readonly started = new Map<string, Stored>();
   readonly #tickets = new Map<string, Ticket>();
-  // Each in delivery order. Notes pass the tasks that wait behind an open one; raw mail keeps its place.
+  // Each in delivery order. Notes pass the tasks that wait behind an open one; raw or fresh mail keeps its place.
   readonly #inTurn: Ticket[] = [];
   readonly #passing: Ticket[] = [];
 
   /** Files a message by its state. True when it is new among those that wait. */
   update(message: Stored): boolean {
-    const { id, kind, priority, arrived, ttl, drop } = message;
+    const { id, kind, priority, arrived, ttl, drop, fresh = false } = message;
     const waits = message.state === 'queued' && !message.claim;
     if (waits || isFinal(message)) this.started.delete(id);
     else this.started.set(id, message);
     if (!waits) this.#dropTicket(id);
     if (!waits || this.#tickets.has(id)) return false;
-    const ticket = { id, kind, priority, arrived, ttl, ...(drop && { drop }) };
+    const ticket = { id, kind, priority, arrived, ttl, fresh, ...(drop && { drop }) };
     this.#tickets.set(id, ticket);
     this.#lineOf(ticket).splice(this.#placeOf(ticket), 0, ticket);
     return true;
@@ -51,8 +51,10 @@ export class Mailbox {
     return tasks.filter((task, index) => index < LATE_TASKS || rulesOf(task).holdsWorker);
   }
 
-  /** The id of the message to deliver next, if any may go. */
-  get next(): string | undefined {
+  /** The id of the message to deliver next, if any may go. `first` goes ahead of all others, if it still waits. */
+  next({ onlyReplies, first }: { onlyReplies: boolean; first: string | undefined }): string | undefined {
+    if (onlyReplies) return this.#passing.find(({ kind }) => kind === 'reply')?.id;
+    if (first !== undefined && this.#tickets.has(first) && !this.openTask) return first;
     const heads = [this.#passing[0], this.openTask ? undefined : this.#inTurn[0]];
     return heads.filter((head) => head !== undefined).sort(deliveryOrder)[0]?.id;
   }
@@ -68,8 +70,8 @@ export class Mailbox {
     this.#lineOf(ticket).splice(this.#placeOf(ticket), 1);
   }
 
-  #lineOf({ kind }: Ticket): Ticket[] {
-    return kind === 'task' || kind === 'raw' ? this.#inTurn : this.#passing;
+  #lineOf({ kind, fresh }: Ticket): Ticket[] {
+    return kind === 'task' || kind === 'raw' || fresh ? this.#inTurn : this.#passing;
   }
 
   #placeOf(ticket: Ticket): number {

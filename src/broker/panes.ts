@@ -5,11 +5,13 @@ import { Screen } from '../agents/screen.ts';
 import { describeError, SwarmqError } from '../message/errors.ts';
 import { digest } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
+import type { Layout } from '../store/layout.ts';
 import { system } from '../system/index.ts';
 import { TerminalProbe } from '../system/terminal.ts';
 import { type Capture, capturePane, learnedPromptOf, type Pane } from '../tmux/panes.ts';
 import { TmuxError, TmuxServer } from '../tmux/server.ts';
 import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
+import { type Judged, judgeLimit } from './limits.ts';
 
 export interface View {
   /** When it was seen, by `performance.now()`. */
@@ -17,11 +19,13 @@ export interface View {
   pane: Pane;
   screen: Screen;
   foreground: Program[];
+  /** The pid of the first of them. */
+  process: number | undefined;
   /** What the screen alone says, whatever else keeps keys from the pane. */
   reading: Reading;
 }
 
-export interface Look extends Reading {
+export interface Look extends Judged {
   /** Absent when the worker's own pane cannot be seen. */
   view?: View;
 }
@@ -31,7 +35,7 @@ export const markOf = (root: string, { name, pane, agent, program, prompt, allow
   digest(JSON.stringify([root, name, pane, agent, program, prompt ?? null, allow_shell ?? false]));
 
 export const foregroundOf = (pane: Pane): Program[] =>
-  system.foreground(Number(pane.pid)).map(({ argv }) => programOf(argv));
+  system.foreground(Number(pane.pid)).map(({ pid, argv }) => ({ ...programOf(argv), pid }));
 
 export const screenOf = ({ pane, rows, lines }: Capture): Screen =>
   new Screen({
@@ -63,12 +67,12 @@ const NOT_READING: Reading = { state: 'busy', rule: 'not-reading', reason: 'it i
 export class Panes {
   profiles: Profiles = loadProfiles();
   readonly terminals = new TerminalProbe();
-  readonly #root: string;
+  readonly #layout: Layout;
   readonly #servers = new Map<string, TmuxServer>();
   readonly #drivers = new WeakMap<Worker, Driver>();
 
-  constructor(root: string) {
-    this.#root = root;
+  constructor(layout: Layout) {
+    this.#layout = layout;
   }
 
   server(socket: string): TmuxServer {
@@ -92,7 +96,7 @@ export class Panes {
       const at = performance.now();
       const capture = await capturePane(this.server(worker.socket), worker.pane, depth);
       if (!capture) return gone('no-pane', `its pane ${worker.pane} is gone; ${rebind}`);
-      if (capture.pane.mark === markOf(this.#root, worker)) return this.#interpret(worker, capture, at);
+      if (capture.pane.mark === markOf(this.#layout.root, worker)) return this.#interpret(worker, capture, at);
       return gone(
         'not-bound',
         `pane ${worker.pane} lacks its mark: tmux was restarted, or the binding was changed; ${rebind}`,
@@ -107,7 +111,7 @@ export class Panes {
 
   /** Adds the terminal's mode, which costs a process, and which alone tells a password prompt. */
   async confirm(worker: Worker, look: Look): Promise<Look> {
-    if (!look.view || look.state !== look.view.reading.state || look.state === 'gone') return look;
+    if (!look.view || look.state === 'gone' || OBSTACLES.some(([, { rule }]) => rule === look.rule)) return look;
     const mode = await this.terminals.mode(look.view.pane.tty);
     if (mode === 'secret') return { ...look, ...PASSWORD };
     if (look.state === 'busy' || (mode && this.driver(worker).readsIn(mode))) return look;
@@ -129,30 +133,23 @@ export class Panes {
     const screen = screenOf(capture);
     const foreground = pane.dead === '1' ? [] : foregroundOf(pane);
     const reading = driver.read(screen, { foreground, directory: pane.path, learnedPrompt: learnedPromptOf(pane) });
-    const view = { at, pane, screen, foreground, reading };
+    const view = { at, pane, screen, foreground, process: foreground[0]?.pid, reading };
     if (pane.dead !== '1' && !driver.isRunning(foreground, worker.program)) {
       const other = mainProgram(foreground);
       const reason = `${worker.program} has left its pane${other ? ` to ${labelOf(other)}` : ''}; start it there again`;
-      return { ...gone('program-gone', reason), view };
+      const left = gone('program-gone', reason);
+      return { ...left, view: { ...view, reading: left } };
     }
-    return { ...(OBSTACLES.find(([field]) => pane[field] !== '0')?.[1] ?? reading), view };
+    const judged = judgeLimit(this.#layout, worker.name, reading, pane);
+    return { ...(OBSTACLES.find(([field]) => pane[field] !== '0')?.[1] ?? judged), view };
   }
 }
 
-export async function withPanes<T>(root: string, use: (panes: Panes) => Promise<T>): Promise<T> {
-  const panes = new Panes(root);
+export async function withPanes<T>(layout: Layout, use: (panes: Panes) => Promise<T>): Promise<T> {
+  const panes = new Panes(layout);
   try {
     return await use(panes);
   } finally {
     await panes.close();
   }
 }
-
-export const describeLook = (name: string, { state, reason }: Reading): string =>
-  state === 'idle' ? '' : `${name} is ${STATE_PHRASES[state] ?? state}: ${reason}`;
-
-const STATE_PHRASES: Record<string, string> = {
-  draft: 'held by a draft',
-  'copy-mode': 'in copy-mode',
-  unknown: 'in an unknown state',
-};

@@ -10,7 +10,13 @@ import type { Layout } from '../store/layout.ts';
 import type { View } from './panes.ts';
 
 /** What to paste for a message, or why this worker can never take it. The same message always gives the same. */
-export function packFor(layout: Layout, worker: Worker, driver: Driver, message: Header): ReturnType<Driver['pack']> {
+export function packFor(
+  layout: Layout,
+  worker: Worker,
+  driver: Driver,
+  message: Header,
+  isAnswer = false,
+): ReturnType<Driver['pack']> {
   const body = message.body === undefined ? undefined : trimBody(inert(message.body));
   const { shellEscape } = driver;
   // Agents drop invisible characters before they look at the first one.
@@ -20,7 +26,11 @@ export function packFor(layout: Layout, worker: Worker, driver: Driver, message:
       refusal: `raw mail that starts with ${shellEscape} would run in a shell, and ${worker.name} was not added with --allow-shell`,
     };
   }
+  if (message.fresh && !driver.clear)
+    return { refusal: `fresh cannot be met: ${worker.name} has no conversation to clear` };
   const packed = driver.pack({
+    id: message.id,
+    isAnswer,
     kind: message.kind,
     body,
     frame: frameOf(message, layout.root),

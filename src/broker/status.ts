@@ -4,10 +4,12 @@ import { isFinal, rulesOf, STATES } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { listDrops, listInboxes } from '../store/inbox.ts';
 import type { Stored } from '../store/journal.ts';
+import { readPause } from '../store/notes.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { listMessages } from './lookup.ts';
-import { describeLook, type Look, withPanes } from './panes.ts';
+import { type Look, withPanes } from './panes.ts';
 import type { Queue } from './queue.ts';
+import { whyHeld } from './reasons.ts';
 import { isoTime, NO_WATCHER, notRegistered, type Summary, summariser } from './summary.ts';
 
 export interface WorkerStatus {
@@ -18,6 +20,7 @@ export interface WorkerStatus {
   state: PaneState;
   /** Why the pane takes no mail. */
   reason: string;
+  paused: boolean;
   queued: number;
   task: Summary | null;
   /** The message at the head of its queue. Its reason says why it is held. */
@@ -56,7 +59,8 @@ export async function readStatus(queue: Queue): Promise<Status> {
     const [head] = mailOf(name)
       .filter(({ state }) => state === 'queued')
       .sort(deliveryOrder);
-    const causes = [!watcher && NO_WATCHER, task && `${name} has the task ${task.id} open`, describeLook(name, look)];
+    const pause = readPause(layout, name);
+    const causes = [!watcher && NO_WATCHER, whyHeld(name, { pause, task: task?.id, look })];
     const next = head && { ...summarise(head), reason: causes.filter(Boolean).join('; ') || summarise(head).reason };
     const { state, reason } = look;
     return {
@@ -66,12 +70,13 @@ export async function readStatus(queue: Queue): Promise<Status> {
       socket,
       state,
       reason,
+      paused: pause !== undefined,
       queued: depthOf(name),
       task: task ? summarise(task) : null,
       next: next ?? null,
     };
   };
-  const workers = await withPanes(layout.root, (panes) =>
+  const workers = await withPanes(layout, (panes) =>
     Promise.all([...config.workers.values()].map(async (worker) => describe(worker, await panes.look(worker)))),
   );
 

@@ -3,14 +3,17 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Parcel } from '../agents/driver.ts';
 import type { Claim } from '../message/message.ts';
 import type { Worker } from '../store/config.ts';
+import { readEvidence } from '../store/evidence.ts';
 import { hasJobStarted } from '../store/jobs.ts';
-import { reread, type Stored } from '../store/journal.ts';
+import { readMessage, reread, type Stored } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
 import { writeLast } from '../store/notes.ts';
 import { hasUnreadReport } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
 import type { Buffers } from '../tmux/buffers.ts';
 import type { Courier } from './deliver.ts';
-import { describeLook, type Look } from './panes.ts';
+import type { Look } from './panes.ts';
+import { describeLook } from './reasons.ts';
 
 export interface Attempt {
   worker: Worker;
@@ -26,15 +29,29 @@ const ECHO_MS = 8000;
 /** A program that redraws late has still read the first Enter, and a second could answer a dialog not yet drawn. */
 const REPRESS_MS = 3000;
 const MAX_PRESSES = 3;
+const NO_KEYS: Look['state'][] = ['gone', 'copy-mode', 'blocked'];
 
 export async function submit(courier: Courier, attempt: Attempt): Promise<void> {
   const { layout } = courier;
   const { message, claim, buffers } = attempt;
   const doubt = await seeThrough(courier, attempt);
   const outcome = doubt ? { state: 'uncertain' as const, reason: doubt } : { state: 'delivered' as const };
+  if (!doubt) closeQuestion(layout, message, claim);
   transition(layout, message, { ...outcome, token: claim.token });
   writeLast(layout, message);
   if (!attempt.pressed || doubt) await buffers.discard();
+}
+
+/** A reply puts `help` or `wait` back to `ack`, unless the worker has been quicker to report again. */
+function closeQuestion(layout: Layout, { id, answers }: Stored, claim: Claim): void {
+  const task = answers?.basis === undefined ? undefined : readMessage(layout, answers.task);
+  if (task)
+    transition(layout, task, {
+      state: 'ack',
+      via: 'reply',
+      answer: { id, sent: claim.at },
+      basis: answers?.basis as number,
+    });
 }
 
 /** Undefined once the program has taken the message; otherwise why that is in doubt. */
@@ -42,14 +59,13 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
   const { worker, message, claim, parcel, buffers } = attempt;
   const driver = panes.driver(worker);
   const holds = ({ state, view }: Look): boolean =>
-    (state === 'draft' || state === 'unknown' || state === 'busy') &&
-    view !== undefined &&
-    driver.holds(view.screen, parcel, claim.prompt);
+    !NO_KEYS.includes(state) && view !== undefined && driver.holds(view.screen, parcel, view.reading, claim.prompt);
   const isTaken = ({ state, view }: Look): boolean => {
     if (parcel.needs === 'job') return hasJobStarted(layout, message.id);
+    if (readEvidence(layout, message.id).length > 0) return true;
     // Raw mail can be the very command that ends a program.
     if (state === 'gone' && message.kind === 'raw') return true;
-    return view !== undefined && driver.hasTaken(view.screen, parcel, view.reading, message.kind);
+    return view !== undefined && driver.hasTaken(view.screen, parcel, view.reading);
   };
 
   let presses = attempt.pressed ? 1 : 0;

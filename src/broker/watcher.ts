@@ -30,7 +30,7 @@ const GRACE_MS = 4000;
 
 /** Runs until the signal, `swarmq stop`, or another watcher's taking over. */
 export async function runWatcher(queue: Queue, options: WatchOptions): Promise<void> {
-  const panes = new Panes(queue.layout.root);
+  const panes = new Panes(queue.layout);
   const seat = await takeSeat(queue.layout);
   try {
     await new Watcher(queue, panes, seat, options).run();
@@ -92,11 +92,10 @@ class Watcher implements LaneContext {
     }
   }
 
-  readonly track = (seen: Stored): void => {
-    const known = this.#known.get(seen.id);
-    if (known?.bytes === seen.bytes) return;
-    const lane = this.#lane(seen.worker);
-    const message = !known && seen.state === 'queued' ? lane.vet(seen) : seen;
+  readonly track = (message: Stored): void => {
+    const known = this.#known.get(message.id);
+    if (known?.bytes === message.bytes || (!known && isFinal(message) && message.state !== 'rejected')) return;
+    const lane = this.#lane(message.worker);
     const { id, worker, state, bytes, reason } = message;
     if (isFinal(message)) this.#known.delete(id);
     else this.#known.set(id, { bytes, state });
@@ -105,6 +104,7 @@ class Watcher implements LaneContext {
     }
     lane.mailbox.update(message);
     if (known?.state !== state) lane.wake();
+    if (!known) lane.dispatcher.vet(this.queue.config.workers.get(worker), message);
   };
 
   readonly complain = (error: unknown): void => {
@@ -114,7 +114,7 @@ class Watcher implements LaneContext {
     this.#complaints.add(line);
   };
 
-  readonly isPickingUp = (worker: string): boolean => this.#intake.isPickingUp(worker) || !this.#seat.isHeld();
+  readonly mayDeliver = (worker: string): boolean => !this.#intake.isPickingUp(worker) && this.#seat.isHeld();
 
   readonly pace = (): number => Math.max(5, 2 * [...this.#lanes.values()].filter(({ isActive }) => isActive).length);
 

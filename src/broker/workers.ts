@@ -31,7 +31,7 @@ export function addWorker(queue: Queue, name: string, request: BindRequest): Pro
   if (!target) throw new SwarmqError('no pane was named', 'Pass --pane; `swarmq worker list --panes` shows them.');
   const socket = socketPath(request.socket ?? (ownPane() ? undefined : queue.config.workers.get(name)?.socket));
 
-  return withPanes(layout.root, async (panes) => {
+  return withPanes(layout, async (panes) => {
     const asked = request.prompt === undefined ? request.agent : 'prompt';
     if (asked) driverFor({ agent: asked, prompt: request.prompt }, panes.profiles);
     const server = panes.server(socket);
@@ -68,7 +68,7 @@ export function addWorker(queue: Queue, name: string, request: BindRequest): Pro
 
 /** Its mail stays, and goes to whichever pane is next given the name. */
 export const removeWorker = ({ layout }: Queue, name: string): Promise<void> =>
-  withPanes(layout.root, (panes) =>
+  withPanes(layout, (panes) =>
     editWorkers(layout, async (editor) => {
       await release(panes, requireWorker(editor, name));
       editor.delete(name);
@@ -85,7 +85,7 @@ export interface Candidate {
 }
 
 export const listCandidates = ({ layout, config }: Queue, socket?: string): Promise<Candidate[]> =>
-  withPanes(layout.root, async (panes) => {
+  withPanes(layout, async (panes) => {
     const server = panes.server(socketPath(socket));
     const listed = new Map((await listPanes(server)).map(({ id, target }) => [id, target]));
     const captures = await Promise.all([...listed.keys()].map((id) => capturePane(server, id)));

@@ -12,7 +12,7 @@ const MAX_TOKENS = 5000;
 
 /** Reads a YAML or JSON file that has `body`, and options for all its other keys. Any other is no envelope. */
 export function readEnvelope(text: string, format: 'json' | 'yaml'): Parsed | undefined {
-  const { fields, fault } = (format === 'json' && readJson(text)) || readYaml(text);
+  const { fields, fault } = (format === 'json' && readJson(text)) || readYaml(text, format);
   if (!areEnvelopeKeys(fields.map(({ key }) => key))) return undefined;
   if (fault) throw faultAt(fault.line, `the envelope is not valid ${format.toUpperCase()}: ${fault.cause}`);
 
@@ -50,7 +50,7 @@ function readJson(text: string): Fields | undefined {
   };
 }
 
-function readYaml(text: string): Fields {
+function readYaml(text: string, format: 'json' | 'yaml'): Fields {
   let tokens = 0;
   for (const _ of new Lexer().lex(text)) {
     if (++tokens <= MAX_TOKENS) continue;
@@ -59,6 +59,6 @@ function readYaml(text: string): Fields {
   }
   const mapping = readMapping(text, 1);
   // A parser that has lost its way invents keys, so those of a broken file are taken from the starts of its lines.
-  const keys = mapping.fault ? leadingKeys(text) : [];
+  const keys = mapping.fault ? leadingKeys(format === 'json' ? text.replace(/^[ \t{]+/gm, '') : text) : [];
   return areEnvelopeKeys(keys) ? { ...mapping, fields: keys.map((key) => ({ key, value: '' })) } : mapping;
 }

@@ -9,15 +9,30 @@ export interface Frame {
   trailer: string;
 }
 
-export function frameOf({ id, kind, from, arrived }: Header, root: string): Frame {
+export function frameOf({ id, kind, from, arrived, answers }: Header, root: string): Frame {
   const origin = `From ${oneLine(from)} at ${new Date(arrived).toISOString().slice(0, 19)}Z via swarmq.`;
-  const duty = kind === 'task' ? howToReport(id, root) : 'It needs no report.';
+  const duty = kind === 'task' ? howToReport(id, root) : answers ? goOn(answers.task) : 'It needs no report.';
   return { label: `[${kind.toUpperCase()}] ${id}`, trailer: `(${origin} ${duty})` };
 }
 
-// No marker here is followed by the id, so an echo of these words reports nothing.
+// No marker here is followed by the id, so an echo of these words reports nothing. The command comes second, as an
+// agent needs permission to run it.
 const howToReport = (id: string, root: string): string =>
   `End your reply with a line of "[DONE]", this task's id and your result; use "[ERROR]" if it failed, "[HELP]" to ask. ` +
-  `Or pass the result on stdin to: swarmq report --root ${shellQuote(root)} ${id} done - and stop.`;
+  `Only if you cannot, give the result on stdin to: swarmq report --root ${shellQuote(root)} ${id} done - and stop.`;
+
+const goOn = (task: string): string => `Go on with task ${task}, and report on it as it asked.`;
 
 export const byPath = (path: string): string => `Read the file ${shellQuote(path)} and take its text as this message.`;
+
+export interface Address {
+  root: string;
+  id: string;
+}
+
+/** The task that a prompt carries. The last frame counts: a body can quote others. */
+export function readAddress(prompt: string): Address | undefined {
+  const trailer = prompt.slice(prompt.lastIndexOf('Z via swarmq.'));
+  const [, root, id] = /swarmq report --root (.+) (\w[\w.-]*) done - and stop\./.exec(trailer) ?? [];
+  return root && id ? { id, root: root.replace(/^'|'$/g, '').replaceAll(`'\\''`, "'") } : undefined;
+}

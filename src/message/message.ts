@@ -10,6 +10,9 @@ export interface Header {
   priority: Priority;
   arrived: number;
   ttl: number | null;
+  fresh?: boolean;
+  /** The task that it goes on with. `basis` is the length of that task's history at the question that it answers. */
+  answers?: { task: string; basis?: number };
   /** Absent when the body is too long to paste, and so has a file of its own. */
   body?: string;
   digest: string;
@@ -28,6 +31,8 @@ export interface Claim {
   prompt: string;
   /** Markers with this id that were on the screen already. */
   stale: string[];
+  /** It goes into a question's field, and not the input box. */
+  isAnswer?: boolean;
 }
 
 /** A change that someone proposes. It counts only if it is valid after all those before it. */
@@ -42,7 +47,11 @@ export type Change =
       text?: string;
       /** The worker's whole reply, where it is known. */
       reply?: string;
-      via?: 'command' | 'file' | 'screen' | 'exit';
+      via?: 'command' | 'file' | 'screen' | 'hook' | 'exit' | 'reply';
+      /** The time of the hook's event that it was read from. */
+      hook?: number;
+      /** The reply that brought it about, and when that was pasted. */
+      answer?: { id: string; sent: number };
       /** The claim that this change ends. */
       token?: string;
       /** Valid only while the history has this length: a verdict must not overrule a report that it did not see. */

@@ -5,7 +5,8 @@ import { NAME, NAME_RULE, nearest } from './names.ts';
 
 export const KINDS = ['task', 'note', 'raw'] as const;
 export const PRIORITIES = ['high', 'normal', 'low'] as const;
-export type Kind = (typeof KINDS)[number];
+/** Only `swarmq reply` makes a reply, since it must see the pane wait. */
+export type Kind = (typeof KINDS)[number] | 'reply';
 export type Priority = (typeof PRIORITIES)[number];
 
 const keyword = <const T extends readonly string[]>(words: T) =>
@@ -22,10 +23,11 @@ export const OPTIONS = {
   },
   ttl: { value: 'duration', help: 'how long it may wait: 90s, 10m, 1h30m, never (default: 24h)', schema: lifetime },
   priority: { value: 'level', help: `${PRIORITIES.join(', ')} (default: normal)`, schema: keyword(PRIORITIES) },
+  fresh: { value: undefined, help: "clear the agent's conversation first", schema: z.stringbool('true or false') },
 } as const;
 
 /** Refused by name: ignoring one of these would carry out a message on terms that its sender did not set. */
-export const RESERVED_OPTIONS = ['at', 'after', 'deadline', 'replace', 'fresh', 'notify', 'attach'] as const;
+export const RESERVED_OPTIONS = ['at', 'after', 'deadline', 'replace', 'notify', 'attach'] as const;
 
 export type OptionName = keyof typeof OPTIONS;
 export type Options = { [Name in OptionName]?: z.output<(typeof OPTIONS)[Name]['schema']> };

@@ -16,6 +16,8 @@ export interface Arrival {
   /** For the options that the sender left out. */
   defaults: { from: string; ttl: number | null };
   arrived: number;
+  kind?: 'reply';
+  answers?: NonNullable<Header['answers']>;
   drop?: NonNullable<Header['drop']>;
   /** Why it will not be carried out. It is still stored, so that its sender can read that. */
   rejection?: string;
@@ -41,8 +43,9 @@ export function accept(layout: Layout, arrival: Arrival): Stored {
   throw new SwarmqError('the message could not be given its id', 'Check store/open for a file that is no message.');
 }
 
-function headerOf({ worker, body, options, defaults, arrived, drop }: Arrival, id: string): Header {
-  const { kind = 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
+function headerOf(arrival: Arrival, id: string): Header {
+  const { worker, body, options, defaults, arrived, drop, answers } = arrival;
+  const { kind = arrival.kind ?? 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
   const inline = Buffer.byteLength(body) <= LIMITS.pasteBytes;
   return {
     id,
@@ -55,6 +58,8 @@ function headerOf({ worker, body, options, defaults, arrived, drop }: Arrival, i
     digest: digest(body),
     ...(inline && { body }),
     ...(drop && { drop }),
+    ...(options.fresh && { fresh: true }),
+    ...(answers && { answers }),
   };
 }
 

@@ -7,6 +7,8 @@ import type { Layout } from './layout.ts';
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 export const CAREFULLY = O_NOFOLLOW | O_NONBLOCK;
+/** A reader that may not write, as in a sandbox, still reads. */
+export const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
 const ABSENT = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
 
 /** Runs a file operation, and gives undefined where it fails with one of these codes. */

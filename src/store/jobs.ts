@@ -6,28 +6,31 @@ import { readBody } from './bodies.ts';
 import { move, readNote, readRegular, remove, replaceFile, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
 
-const runner = (folder: string, shell: string): string => `job=${shellQuote(folder)}
+const runner = (layout: Layout, id: string, shell: string): string => `job=${shellQuote(layout.jobs(id))}
 # The line stays in the shell's history. Recalled, it must not run the task again.
 mkdir "$job/started" || exit
-trap : INT QUIT USR1
+# Ctrl-C, or the script's own "kill 0", ends the script alone.
+trap : INT QUIT TERM USR1
 mkfifo "$job/pipe"
-(trap '' HUP; exec tee "$job/output") <"$job/pipe" &
-copier=$!
+(trap '' HUP TERM PIPE; exec tee "$job/output" <"$job/pipe" 2>/dev/null) | (trap '' TERM; exec cat) &
+display=$!
 ${shell} "$job/script" </dev/null >"$job/pipe" 2>&1
 status=$?
-# A background process of the script can keep the pipe open for ever.
+# A background process of the script can keep the pipe open for ever. It must not write over the next prompt.
 (sleep 1 && kill -USR1 $$) >/dev/null 2>&1 &
 timer=$!
-wait $copier
-kill $timer 2>/dev/null
-{ echo $status >"$job/exit"; } 2>/dev/null
+wait $display && kill $timer 2>/dev/null || kill -9 $display 2>/dev/null
+[ -z "$(tail -c 1 "$job/output")" ] || echo
+printf '\\033[J'
+echo $status >"$job/exit"
+[ -e ${shellQuote(layout.open(id))} ] || rm -rf "$job"
 `;
 
 export const jobPath = (layout: Layout, id: string): string => layout.jobs(id, 'run');
 
 export function writeJob(layout: Layout, message: Header, shell: 'bash' | 'zsh'): void {
   replaceFile(layout, layout.jobs(message.id, 'script'), `${readBody(layout, message)}\n`);
-  replaceFile(layout, layout.jobs(message.id, 'run'), runner(layout.jobs(message.id), shell));
+  replaceFile(layout, layout.jobs(message.id, 'run'), runner(layout, message.id, shell));
 }
 
 export const hasJobStarted = (layout: Layout, id: string): boolean => statOf(layout.jobs(id, 'started')) !== undefined;
@@ -45,7 +48,7 @@ export function jobOutput(layout: Layout, id: string): string {
   return readRegular(output, LIMITS.messageBytes)?.toString() ?? '';
 }
 
-/** A job that is cancelled as it runs keeps its files: it is still reading and writing them. */
+/** A job that is cancelled as it runs keeps its files: its runner removes them at its end. */
 export function removeJob(layout: Layout, id: string): void {
   if (!hasJobStarted(layout, id) || jobExitStatus(layout, id) !== undefined) remove(layout.jobs(id));
 }

@@ -115,7 +115,7 @@ const isHeader = (header: Header, id: string): boolean =>
   `${header.id}`.toLowerCase() === id.toLowerCase() &&
   typeof header.worker === 'string' &&
   NAME.test(header.worker) &&
-  KINDS.includes(header.kind) &&
+  [...KINDS, 'reply'].includes(header.kind) &&
   Number.isFinite(header.arrived);
 
 function parseLine<T>(line: string): T | undefined {

@@ -23,6 +23,9 @@ export function layoutOf(root: string) {
     jobs: under('store/jobs'),
     holds: under('store/holds'),
     last: under('store/last'),
+    limits: under('store/limits'),
+    paused: under('store/paused'),
+    hooks: under('store/hooks'),
     watchers: under('store/watchers'),
     tmp: under('store/tmp'),
   };

@@ -1,5 +1,6 @@
 import type { Change } from '../message/message.ts';
 import { isFinal } from '../message/states.ts';
+import { remove } from './files.ts';
 import { removeJob } from './jobs.ts';
 import { append, isListedOpen, type Stored, unlist } from './journal.ts';
 import type { Layout } from './layout.ts';
@@ -22,6 +23,7 @@ export function mend(layout: Layout, message: Stored): Stored {
 export function retire(layout: Layout, message: Stored): Stored {
   if (!isFinal(message)) return message;
   removeJob(layout, message.id);
+  remove(layout.hooks(message.id));
   unlist(layout, message.id);
   return message;
 }

@@ -20,6 +20,7 @@ const FORMATS = {
   width: '#{pane_width}',
   height: '#{pane_height}',
   history: '#{history_size}',
+  activity: '#{window_activity}',
   mark: `#{${MARK_OPTION}}`,
   learnedPrompt: `#{${PROMPT_OPTION}}`,
   title: '#{pane_title}',

@@ -56,6 +56,14 @@ test('text stays text on its way through tmux', async ({ world }) => {
   expect(agent.submitted()).toEqual([text]);
 });
 
+test('symbols and scripts of doubtful width reach a prompt line', async ({ world }) => {
+  const agent = await world.agent('w', { look: 'line' });
+  await world.watch();
+  const lines = ['Copyright © 2024 Foo™', 'tests ✔ pass', 'mind ⚠️ the 👩‍🔬 gap', 'नमस्ते สวัสดี end', '日本語', '🙂'];
+  for (const line of lines) await world.ok('enqueue', 'w', line, '--raw', '--wait');
+  expect(agent.submitted()).toEqual(lines);
+});
+
 test('a frame holds the id, the body once, the sender and the root, and no marker with the id', async ({ world }) => {
   const agent = await world.agent('w');
   await world.watch();

@@ -32,6 +32,18 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
     expect((await world.run('enqueue', 'w', 'Do the job', '--id', 't1', '--wait')).code).toBe(5);
   });
 
+  test("a marker in a note's echo finishes nothing", async ({ world }) => {
+    const agent = await world.agent('w', { look, width: 40, reply: '[WAIT] {id} for CI' });
+    await world.watch();
+    await world.ok('enqueue', 'w', 'Do the job', '--id', 't1');
+    await world.reaches('w/t1', 'wait');
+    const note = `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 once it is green`;
+    await world.ok('enqueue', 'w', note, '--kind', 'note', '--id', 'n1', '--wait');
+    await world.shows(agent.pane, /^ *\[DONE\] t1 once/m);
+    await world.ok('enqueue', 'w', 'Still there?', '--kind', 'note', '--wait');
+    expect(world.stateOf('w/t1')).toBe('wait');
+  });
+
   test('the last marker wins, and a final one settles when the turn ends', async ({ world }) => {
     const agent = await openTask(world, { look });
     await agent.order({ say: '[ACK] {id}' });

@@ -38,6 +38,8 @@ describe.for(['bash', 'zsh'])('%s', (shell) => {
     ['a draft that ends like the prompt', ['echo $ '], /echo \$/],
     ['a draft with the cursor at its start', ['echo hi', 'C-a'], /echo hi/],
     ['an open quote', ['echo "hi', 'Enter'], /^(dquote)?>$/m],
+    ['a continuation line', ['PS2="... > "', 'Enter', 'echo \\', 'Enter'], /^\.\.\. >$/m],
+    ['a question', [shell === 'zsh' ? 'vared -cp "Sure? > " x' : 'read -ep "Sure? > "', 'Enter'], /^Sure\? >$/m],
     ['a running command', ['echo $(sleep 99)', 'Enter'], /sleep/],
     ['a password prompt', ['printf "$ "; read -s secret', 'Enter'], /secret\n\$$/],
   ])('%s holds the mail', async ([, keys, shown], { world }) => {
@@ -56,6 +58,8 @@ describe.for(['bash', 'zsh'])('%s', (shell) => {
 test.for([
   ['bash', 'plain words ', []],
   ['bash', '', []],
+  ['bash', '\\u > \\w > ', []],
+  ['bash', '✔ ☁ ⚠️ ▶ ', ['LC_ALL=C.UTF-8']],
   ['bash', '\\u@\\h\\n\\[\\e[32m\\]\\t \\w\\[\\e[0m\\] ', []],
   ['bash', '\\W go', []],
   ['zsh', '%F{blue}%~%f ', ['RPS1=%* [%?]']],
@@ -72,6 +76,28 @@ test.for([
     await until(async () => ['draft', 'unknown'].includes(await stateOf(world)));
   },
 );
+
+test('a prompt whose branch changes is still known, and a draft at it is still a draft', async ({ world }) => {
+  const pane = await world.shell('sh', { prompt: '➜ repo git:($BRANCH) ', env: ['BRANCH=main', 'LC_ALL=C.UTF-8'] });
+  await world.watch();
+  await world.ok('enqueue', 'sh', 'BRANCH=fix/login', '--raw', '--wait');
+  expect(await world.ok('enqueue', 'sh', 'printf ran', '--wait', '--timeout', '20s')).toBe('ran');
+  await becomes(world, 'idle');
+  world.keys(pane, 'echo precious > ');
+  await becomes(world, 'draft');
+});
+
+test('a script that kills its process group, or writes after its end, leaves the shell fit for the next', async ({
+  world,
+}) => {
+  await world.shell('sh');
+  await world.watch();
+  expect((await world.run('enqueue', 'sh', 'trap "kill 0" EXIT; sleep 9 & echo fine', '--wait')).stdout).toBe('fine\n');
+  await world.ok('enqueue', 'sh', '(until [ -e go ]; do sleep 0.05; done; echo late; touch wrote) &', '--wait');
+  world.write(join(world.folder, 'go'), '');
+  await until(() => world.read('../wrote') === '');
+  expect(await world.ok('enqueue', 'sh', 'echo next', '--wait', '--timeout', '20s')).toBe('next');
+});
 
 test('a draft that is there when the worker is added is not taken for the prompt', async ({ world }) => {
   const pane = world.open(['env', 'PS1=me$ ', 'bash', '--norc']);

@@ -70,6 +70,7 @@ test.for([
   ['a.json', '{"body": "Text",\n "dedline": "1h"}', /^line 2: "dedline"/],
   ['a.json', '{"body": {"a": 1}}', /^line 1: body must be text/],
   ['a.json', '{"ttl": "1h",\n "body": "Text', /^line 2: the envelope is not valid JSON/],
+  ['a.json', '// exported\n{\n  "ttl": "1h",\n  "body": "Text"\n}', /^line 1: the envelope is not valid JSON/],
   ['a.yaml', 'ttl: 1h\nbody: Fix this: now', /^line 2: the envelope is not valid YAML/],
 ])('%s is rejected: %#', ([name, text, cause]) => {
   expect(() => parse(name, text)).toThrow(cause);

@@ -1,25 +1,108 @@
 import type { ProfileData } from '../profile.ts';
+import { NUMBERED, PARAGRAPH } from './common.ts';
 
 const { raw } = String;
+
+const SPINNER = '[·✢✳✶✻✽*]';
+const LIMIT = raw`(?:You['’]ve hit\s+your|You['’]re out\s+of|Your organization is out|Credit balance is|(?:Claude (?:AI )?)?(?:[Uu]sage|5-hour|Weekly|Session) limit\s+reached)`;
+const SIGNED_OUT = raw`(?:Not logged in|Invalid API key|Login expired|OAuth token|Please run /login)`;
+// Rows of a notice wrap with an indent of up to five. A hint at the right margin has more, or stands apart.
+const WRAPPED = raw`.*(?:\n {2,5}\S.*)*`;
 
 export const claude: ProfileData = {
   verified: '2.1.358',
   // On macOS its process can be named for its version.
   program: raw`(^|/)claude(\.exe)?$|/claude-code/|^\d+\.\d+\.\d+$`,
-  box: { top: '^─{8}', bottom: '^─{8}', prompt: raw`^❯\s?` },
+  box: { top: '^─{2}', bottom: '^─{2}', prompt: raw`^(?:❯|(?<typed>!))\s?`, scrolled: '↑' },
   rules: [
-    { name: 'question', state: 'asking', region: 'dialog', match: raw`^ +(❯ )?\d\. Type something` },
-    { name: 'dialog', state: 'blocked', region: 'dialog', match: raw`[Ee]sc to\s+cancel|^ *❯ \d\. ` },
-    { name: 'dialog-over-draft', state: 'blocked', region: 'status', match: '^ *Send or clear your message to answer' },
-    { name: 'interrupt-hint', state: 'busy', region: 'footer', match: raw`esc to interrupt|\besc?( to?( \w*)?)? ?…` },
+    { name: 'limit-menu', state: 'limited', region: 'dialog', match: raw`^ +(❯ )?\d\. Stop and wait for\s+limit` },
+    { name: 'question', state: 'asking', region: 'dialog', match: raw`^ +Ask · [^]*^ +(❯ )?\d\. ` },
+    {
+      name: 'dialog',
+      state: 'blocked',
+      region: 'dialog',
+      match: raw`[Ee]sc\s+to\s+(cancel|close|go\s+back|exit)|^ +❯ \d\. `,
+    },
+    {
+      name: 'dialog-over-draft',
+      state: 'blocked',
+      region: 'status',
+      match: raw`^ {1,2}Send or clear your message to\s+answer`,
+    },
+    {
+      name: 'survey',
+      state: 'blocked',
+      region: 'status',
+      match: raw`^\S How is Claude doing this\s+session[^]*\d: \w+`,
+      reason: 'a rating survey is open; dismiss it in its pane',
+    },
+    {
+      name: 'interrupt-hint',
+      state: 'busy',
+      region: 'footer',
+      match: raw`(^ +|· )(esc to interrupt|e(sc?( to?( \w*)?)?)? ?…)`,
+    },
+    { name: 'coloured-prompt', state: 'busy', region: 'input', match: '^❯', coloured: true },
+    {
+      name: 'sub-agents',
+      state: 'busy',
+      region: 'footer',
+      match: '^ +● main\n +◯ ',
+      reason: 'its sub-agents are working',
+    },
+    {
+      name: 'awaiting-sub-agents',
+      state: 'busy',
+      region: 'status',
+      match: raw`^${SPINNER} Waiting for \d+ background\s+agent`,
+      reason: 'its sub-agents are working',
+    },
+    {
+      name: 'limit-countdown',
+      state: 'limited',
+      region: 'footer',
+      match: raw`^ +Continuing automatically at${WRAPPED}`,
+    },
+    {
+      name: 'usage-limit',
+      state: 'limited',
+      region: 'turn',
+      match: raw`(?<=^ {2}⎿\s+)${LIMIT}${WRAPPED}`,
+      coloured: true,
+      until: 'reset',
+    },
+    {
+      name: 'usage-limit',
+      state: 'limited',
+      region: 'status',
+      match: raw`(?<=^ {2}⎿\s+|^∷ )${LIMIT}${WRAPPED}`,
+      until: 'reset',
+    },
+    { name: 'usage-limit', state: 'limited', region: 'turn', match: raw`(?<=^∷ )${LIMIT}${WRAPPED}`, until: 'reset' },
+    {
+      name: 'signed-out',
+      state: 'limited',
+      region: 'status',
+      match: raw`(?<=^ {2}⎿\s+|^∷ )${SIGNED_OUT}${WRAPPED}`,
+      until: 'login',
+    },
+    // It is shown only between turns, so a spinner's row above it is a stale one.
     { name: 'shortcuts-hint', state: 'idle', region: 'footer', match: raw`\? for shortcuts` },
-    { name: 'spinner', state: 'busy', region: 'status', match: '^[·✢✳✶✻✽*] (.*…|.*retrying)' },
+    { name: 'spinner', state: 'busy', region: 'status', match: raw`^${SPINNER} (\S[^·\n]*…|${PARAGRAPH}retrying)` },
   ],
+  options: [NUMBERED, raw`^ (?<selected>❯)? {1,2}(?<label>(?:Yes|No), .*)`],
   paste: {
     collapsed: raw`\[Pasted text #\d+(?: \+(?<breaks>\d+) lines?)?\]`,
     wraps: { lines: 4, chars: 801 },
     settle_ms: 100,
   },
-  transcript: { bullet: '[●⏺]', chrome: '^[·✢✳✶✻✽*❯] |^ {12,}(◐|ctrl|tmux )' },
+  transcript: {
+    bullet: '[●⏺]',
+    echo: '^❯ ',
+    chrome: raw`^(${SPINNER}|❯) |^ +([◐◑●○] \w+ · /effort|ctrl\+\w to |tmux focus-events )`,
+    error: raw`(?<=^∷ |^ {2}⎿\s+)(?:API Error|Request timed out|Prompt is too long|${SIGNED_OUT})${WRAPPED}`,
+  },
+  interrupt: { keys: ['Escape'], erase: ['C-c'] },
+  clear: '/clear',
   shell_escape: '!',
 };

@@ -1,4 +1,8 @@
 import type { ProfileData } from '../profile.ts';
 import { claude } from './claude.ts';
+import { codex } from './codex.ts';
+import { gemini } from './gemini.ts';
+import { opencode } from './opencode.ts';
+import { qwen } from './qwen.ts';
 
-export const BUILT_IN: Record<string, ProfileData> = { claude };
+export const BUILT_IN: Record<string, ProfileData> = { claude, codex, gemini, qwen, opencode };

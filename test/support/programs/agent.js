@@ -8,6 +8,10 @@ const state = {
   look: 'box',
   /** What it says to a task. Null: it stays busy until it is ordered to `say` something. */
   reply: '[DONE] {id} finished',
+  /** A row of its own that ends each turn in place of a reply: an error, a limit. */
+  notice: '',
+  /** What it says to any other mail. */
+  followUp: '',
   swallowEnters: 0,
   redrawMs: 0,
   dialogOnPaste: false,
@@ -39,7 +43,8 @@ function enter() {
   Object.assign(state, { input: '', busy: state.busy || (Boolean(task) && state.reply === null) });
   later(() => {
     look.echo(input);
-    if (task && state.reply) say(state.reply);
+    if (state.notice) look.notify(state.notice);
+    else if (task ? state.reply : state.followUp) say(task ? state.reply : state.followUp);
   });
 }
 
@@ -51,6 +56,7 @@ function press(key) {
   } else if (key === '\x04') process.exit();
   else if (state.dialog) log({ answered: key });
   else if (key === '\r' && !isPasting) enter();
+  else if (key === '\x1b') state.busy = false;
   else if (key === '\x01') state.cursorAtStart = true;
   else if (key === '\x15') Object.assign(state, { input: '', cursorAtStart: false });
   else state.input += key;

@@ -12,6 +12,8 @@ function box(state) {
   return {
     echo: (text) => transcript.push('', ...wrap('❯', text)),
     say: (text) => transcript.push('', ...wrap('●', text), ''),
+    /** Rows of its own, which start at the margin. */
+    notify: (text) => transcript.push(...text.split('\n')),
     draw() {
       const rule = '─'.repeat(stdout.columns);
       const input = wrap('❯', state.input)

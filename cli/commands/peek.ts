@@ -1,0 +1,37 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { type Peek, peek } from '../../src/broker/peek.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { EXIT, SwarmqError } from '../../src/message/errors.ts';
+import { makeId } from '../../src/message/names.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { print, printJson, say } from '../output.ts';
+
+export const define = (program: Command): Command =>
+  program
+    .command('peek')
+    .description("show a worker's screen, its state, and the rule that decided it")
+    .argument('<worker>')
+    .option('--save <dir>', 'also write the screen there, as a test fixture')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq peek reviewer'))
+    .action(async (name: string, flags: JsonFlag & { save?: string }, command: Command) => {
+      const { fixture, ...seen } = await peek(loadQueue(rootOf(command)), name);
+      if (flags.json) printJson(seen);
+      else printPeek(seen);
+      if (flags.save === undefined) return;
+      if (!fixture) throw new SwarmqError(`there is no screen to save: ${seen.reason}`, undefined, EXIT.refused);
+      const path = join(flags.save, `${seen.agent}-${seen.state}-${makeId(Date.now())}.screen`);
+      mkdirSync(flags.save, { recursive: true });
+      writeFileSync(path, fixture);
+      say(`Saved ${path}. Correct the state on its first line if that is wrong, and check it for secrets.`);
+    });
+
+function printPeek({ screen, state, rule, reason, agent, verified, options }: Omit<Peek, 'fixture'>): void {
+  if (screen) print(`${screen}\n\n`);
+  print(`state    ${state}${reason && `: ${reason}`}\nrule     ${rule}`);
+  if (verified) print(`profile  ${agent}, verified on ${verified}`);
+  for (const { number, label, selected } of options)
+    print(`option   ${number}. ${label}${selected ? ' (selected)' : ''}`);
+}

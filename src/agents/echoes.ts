@@ -1,0 +1,70 @@
+// Telling what swarmq pasted from what the worker said. Programs wrap an echo as they like, so places are found in the
+// text's essence, and turned back into rows.
+import { essence } from './screen.ts';
+
+export const FRAME_HEAD = /\[(TASK|NOTE|REPLY)\] (\S+)/;
+const HEAD_OR_TRAILER = /\[(?:TASK|NOTE|REPLY)\]|Zviaswarmq\./g;
+const CONTEXT = 12;
+
+export class Echoes {
+  /** The first row below the task's own echo, when any of that is in view. */
+  readonly frameEnd: number | undefined;
+  /** The row at which a later task's echo starts, else the number of rows. */
+  readonly nextTask: number;
+  readonly #lines: string[];
+  readonly #text: string;
+  /** Where each row starts in the text, and where the last ends. */
+  readonly #starts = [0];
+  readonly #pasted: string;
+  readonly #ownLines: string[];
+
+  constructor(lines: string[], { id, pasted }: { id: string; pasted: string }) {
+    const essences = lines.map(essence);
+    for (const line of essences) this.#starts.push((this.#starts.at(-1) as number) + line.length);
+    this.#lines = lines;
+    this.#text = essences.join('');
+    this.#pasted = essence(pasted);
+    this.#ownLines = pasted.split('\n');
+
+    const head = lines.findIndex((line) => `${line} `.includes(`[TASK] ${id} `));
+    // The frame ends in words that hold the id.
+    const ending = this.#pasted.slice(Math.max(0, this.#pasted.lastIndexOf(`${id}done-`) - 4));
+    const found = ending ? this.#text.indexOf(ending, this.#starts[Math.max(0, head)]) : -1;
+    if (found !== -1) this.frameEnd = this.#starts.findIndex((start) => start >= found + ending.length);
+    else if (head !== -1) this.frameEnd = head + 1;
+
+    const isOtherTask = (line: string): boolean => (/\[TASK\] (\S+)/.exec(line)?.[1] ?? id) !== id;
+    const next = lines.findIndex((line, at) => this.frameEnd !== undefined && at >= this.frameEnd && isOtherTask(line));
+    this.nextTask = next === -1 ? lines.length : next;
+  }
+
+  /** Whether a row is part of any message's echo. */
+  includes(at: number): boolean {
+    return this.#isOwnText(at) || this.#isInOtherFrame(at);
+  }
+
+  repliesAbove(at: number): string[] {
+    return this.#lines.slice(0, at).flatMap((line) => /\[REPLY\] (\S+)/.exec(line)?.[1] ?? []);
+  }
+
+  /** A line of the message, or a row that wrapping made of one: then the message goes on as the rows around it do. */
+  #isOwnText(at: number): boolean {
+    const [start, end] = [this.#starts[at], this.#starts[at + 1]] as [number, number];
+    const line = this.#text.slice(start, end);
+    if (!this.#pasted.includes(line)) return false;
+    const around = [this.#text.slice(Math.max(0, start - CONTEXT), end), this.#text.slice(start, end + CONTEXT)];
+    return (
+      around.some((text) => text !== line && this.#pasted.includes(text)) ||
+      this.#ownLines.some((own) => essence(own) === line)
+    );
+  }
+
+  /** Inside an echo, a frame's trailer comes before the next frame's head. */
+  #isInOtherFrame(at: number): boolean {
+    HEAD_OR_TRAILER.lastIndex = this.#starts[at] as number;
+    const next = HEAD_OR_TRAILER.exec(this.#text);
+    if (!next || next[0].startsWith('[')) return false;
+    const ownTrailer = this.#pasted.slice(this.#pasted.lastIndexOf(next[0]));
+    return !this.#text.startsWith(ownTrailer, next.index);
+  }
+}

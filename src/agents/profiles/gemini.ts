@@ -1,0 +1,53 @@
+import type { ProfileData } from '../profile.ts';
+import { NUMBERED, PARAGRAPH, SPINNER } from './common.ts';
+
+const { raw } = String;
+
+export const gemini: ProfileData = {
+  verified: '0.72.0',
+  program: raw`(^|/)gemini(\.js)?$|/gemini-cli/`,
+  box: {
+    top: '^[▄─]{8}',
+    bottom: '^[▀─]{8}',
+    prompt: '^ (?:[>*]|(?<typed>!)) ?',
+    placeholder: '^Type your message or @',
+  },
+  rules: [
+    { name: 'limit-menu', state: 'limited', region: 'dialog', match: '^│ Usage limit reached' },
+    {
+      name: 'question',
+      state: 'asking',
+      region: 'dialog',
+      match: raw`^│ Answer Questions|^│ +(● )?\d\. +Enter a custom value`,
+    },
+    { name: 'dialog', state: 'blocked', region: 'dialog', match: raw`^ ?│ +● |╯(?![^]*\S)` },
+    { name: 'action-required', state: 'blocked', region: 'title', match: '^✋' },
+    { name: 'title-working', state: 'busy', region: 'title', match: '^[✦⏲]' },
+    // Compaction leaves the title at Ready. The text of a reply starts further in.
+    { name: 'spinner', state: 'busy', region: 'turn', match: `^ ?${SPINNER} ` },
+    {
+      name: 'signed-out',
+      state: 'limited',
+      region: 'turn',
+      match: raw`(?<=^✕ )\[API Error:(?=${PARAGRAPH}(?:\b401\b|API key not valid))${PARAGRAPH}`,
+      until: 'login',
+    },
+  ],
+  options: [NUMBERED],
+  // For 40 ms after a paste, and longer under load, it takes Enter for a line break.
+  paste: {
+    collapsed: raw`\[Pasted Text: (?:(?<lines>\d+) lines|(?<chars>\d+) chars)(?: #\d+)?\]`,
+    enter_gap_ms: 60,
+    settle_ms: 500,
+    start_ms: 600,
+  },
+  transcript: {
+    bullet: '✦',
+    echo: '^ > ',
+    chrome: raw`^[▄▀─]{8}|^ \S|^ +\? for shortcuts|^Press Ctrl\+O`,
+    error: `(?<=^✕ )${PARAGRAPH}`,
+  },
+  interrupt: { keys: ['Escape'] },
+  clear: '/clear',
+  shell_escape: '!',
+};

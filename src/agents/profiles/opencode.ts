@@ -1,0 +1,43 @@
+import type { ProfileData } from '../profile.ts';
+import { NUMBERED } from './common.ts';
+
+const { raw } = String;
+
+const SIDE = '^ *┃(?: {2}| *$)';
+
+export const opencode: ProfileData = {
+  verified: '1.19.5',
+  program: raw`(^|/)\.?opencode(\.exe)?$|/opencode-ai/`,
+  box: { bottom: '^ *╹▀*', prompt: SIDE, side: SIDE, padding: [1, 2], placeholder: '^Ask anything' },
+  rules: [
+    // Until its own row is chosen, a question takes Enter for its first option.
+    { name: 'question', state: 'asking', region: 'dialog', match: raw`^ +┃ +\d\. Type your own answer.*\n +┃ {5}\S` },
+    { name: 'dialog', state: 'blocked', region: 'dialog', match: raw`^ {2}┃ +(△ |↑↓|.*⇆)|^ *╹▀|\besc$` },
+    {
+      name: 'shell-mode',
+      state: 'draft',
+      region: 'footer',
+      match: raw`esc\s[^]*exit\s[^]*shell`,
+      reason: 'it is in shell mode; press Escape in it',
+    },
+    {
+      name: 'quota-retry',
+      state: 'limited',
+      region: 'footer',
+      match: '^ +[■⬝]{6,} ?(You exceeded your|Usage limit|Free usage)',
+    },
+    // The interrupt hint beside it wraps, or gives way to a message.
+    { name: 'progress-bar', state: 'busy', region: 'footer', match: raw`^ +([■⬝]{6}|\[⋯\])|esc (again to )?interrupt` },
+  ],
+  options: [raw`(?<=^ +┃ .*)(?<label>Allow once|Allow always|Reject)(?= {2}| *$)`, NUMBERED],
+  paste: { collapsed: raw`\[Pasted ~(?<lines>\d+) lines?\]`, settle_ms: 5000, start_ms: 600 },
+  transcript: {
+    chrome: '^ {2}┃|^ +▣ ',
+    // A bordered block, then a turn's last row with no duration.
+    error: raw`(?<=^ {2}┃\n {2}┃ {2})\S.*(?:\n {2}┃ .*)*(?=\n {2}┃\n+ +▣ +[^·\n]+·[^·\n]+(?![^]*\S))`,
+    drops_brackets: true,
+  },
+  interrupt: { keys: ['Escape', 'Escape'] },
+  clear: '/new',
+  shell_escape: '!',
+};

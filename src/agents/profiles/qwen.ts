@@ -1,0 +1,57 @@
+import type { ProfileData } from '../profile.ts';
+import { NUMBERED, PARAGRAPH, RULE } from './common.ts';
+
+const { raw } = String;
+
+export const qwen: ProfileData = {
+  verified: '0.24.4',
+  program: '(^|/)qwen$|/qwen-code/',
+  box: {
+    top: RULE,
+    bottom: RULE,
+    prompt: '^(?:[>*]|(?<typed>!)) ?',
+    placeholder: '^Type your message or @',
+    // What is typed has no colour, but for commands, paths and collapsed pastes.
+    suggestion: raw`^[^/@\[]`,
+  },
+  rules: [
+    // Until its own row is chosen, a question takes Enter for its first option.
+    { name: 'question', state: 'asking', region: 'dialog', match: raw`^ +❯ \d\. > ` },
+    {
+      name: 'dialog',
+      state: 'blocked',
+      region: 'dialog',
+      match: raw`Waiting for user confirmation|^[ │]+[›❯●] \d+\. |Esc(:| to) [Cc](ancel|lose)|╯(?![^]*\S)`,
+    },
+    { name: 'title-dialog', state: 'blocked', region: 'title', match: '^✳' },
+    { name: 'title-working', state: 'busy', region: 'title', match: '^[◐◑◒◓]' },
+    { name: 'steer-hint', state: 'busy', region: 'footer', match: '^ {2}Enter to steer' },
+    {
+      name: 'usage-limit',
+      state: 'limited',
+      region: 'turn',
+      match: `(?<=^ {2}✕.? )Quota exhausted${PARAGRAPH}`,
+      until: 'reset',
+    },
+    {
+      name: 'signed-out',
+      state: 'limited',
+      region: 'turn',
+      match: raw`(?<=^ {2}✕.? )\[API Error: 401${PARAGRAPH}`,
+      until: 'login',
+    },
+  ],
+  options: [NUMBERED],
+  // An Enter that comes before this token is drawn submits the token itself, and not the text.
+  paste: { collapsed: raw`\[Pasted Content (?<chars>\d+) chars\](?: #\d+)?`, settle_ms: 1000, start_ms: 600 },
+  transcript: {
+    bullet: raw`◆\uFE0E?`,
+    echo: '^ {2}> ',
+    chrome: '^ {2}[>●] ?',
+    margin: ' +[█│]$',
+    error: `(?<=^ {2}✕.? )${PARAGRAPH}`,
+  },
+  interrupt: { keys: ['Escape'], erase: ['C-c'] },
+  clear: '/clear',
+  shell_escape: '!',
+};

@@ -1,0 +1,83 @@
+// Sends one worker the next thing that it may have.
+import { isFinal } from '../message/states.ts';
+import type { Worker } from '../store/config.ts';
+import { readMessage, type Stored } from '../store/journal.ts';
+import { refresh } from '../store/refresh.ts';
+import { transition } from '../store/transition.ts';
+import { type Courier, deliver } from './deliver.ts';
+import { clearCommand } from './errands.ts';
+import type { Look } from './panes.ts';
+import { packFor } from './parcel.ts';
+
+/** `turned-back`: the pane changed and nothing was sent. `cleared`: its conversation was, and the message is still to go. */
+export type Dispatched = 'sent' | 'cleared' | 'closed' | 'turned-back';
+
+export class Dispatcher {
+  readonly #courier: Courier;
+  readonly #track: (message: Stored) => void;
+  /** The message for which the conversation was cleared, while nothing else has been sent since. */
+  clearedFor: string | undefined;
+
+  constructor(courier: Courier, track: (message: Stored) => void) {
+    this.#courier = courier;
+    this.#track = track;
+  }
+
+  /** Closes a message that can never go, without waiting for its turn. */
+  vet(worker: Worker | undefined, message: Stored): Stored {
+    const { layout, panes } = this.#courier;
+    if (message.state !== 'queued' || message.claim) return message;
+    const packed = worker && panes.knows(worker) && packFor(layout, worker, panes.driver(worker), message);
+    if (packed && 'refusal' in packed) return this.#close(message, 'rejected', packed.refusal);
+    return this.#isOutdated(message) ? this.#close(message, 'cancelled', 'what it answers has closed') : message;
+  }
+
+  /** The pane has just been seen idle, or asking. */
+  async send(worker: Worker, stored: Stored, look: Look): Promise<Dispatched> {
+    const { layout, panes } = this.#courier;
+    const message = this.vet(worker, refresh(layout, stored));
+    this.#track(message);
+    if (message.state !== 'queued' || message.claim) return 'closed';
+    const { clear } = panes.driver(worker);
+    if (!message.fresh || !clear || this.clearedFor === message.id) {
+      const after = await this.#deliver(worker, message, look);
+      if (after.state === 'queued') return 'turned-back';
+      this.clearedFor = undefined;
+      return after.attempt ? 'sent' : 'closed';
+    }
+
+    const command = await this.#deliver(worker, clearCommand(layout, worker.name, clear), look);
+    if (command.state === 'delivered') this.clearedFor = message.id;
+    else if (command.state === 'queued') this.#close(command, 'cancelled', 'the pane changed first');
+    else if (command.attempt)
+      this.#close(message, 'cancelled', `the conversation could not be cleared: ${command.reason}`);
+    return command.state === 'delivered' ? 'cleared' : 'turned-back';
+  }
+
+  async #deliver(worker: Worker, message: Stored, look: Look): Promise<Stored> {
+    const { layout, panes } = this.#courier;
+    const parcel = packFor(layout, worker, panes.driver(worker), message, look.state === 'asking');
+    if ('refusal' in parcel) return this.#close(message, 'rejected', parcel.refusal);
+    let after = message;
+    try {
+      await deliver(this.#courier, worker, message, parcel, look);
+    } finally {
+      // However a delivery ends, the journal says what is left to do.
+      after = refresh(layout, message);
+      this.#track(after);
+    }
+    return after;
+  }
+
+  #isOutdated({ answers }: Stored): boolean {
+    const task = answers && readMessage(this.#courier.layout, answers.task);
+    if (!task) return false;
+    return isFinal(task) || (answers.basis !== undefined && answers.basis !== task.history.length);
+  }
+
+  #close(message: Stored, state: 'rejected' | 'cancelled', reason: string): Stored {
+    const closed = transition(this.#courier.layout, message, { state, reason }) ?? message;
+    this.#track(closed);
+    return closed;
+  }
+}

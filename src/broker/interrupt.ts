@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { rulesOf } from '../message/states.ts';
+import type { Worker } from '../store/config.ts';
+import { hasJobStarted, jobExitStatus } from '../store/jobs.ts';
+import type { Stored } from '../store/journal.ts';
+import { pressKey } from '../tmux/keys.ts';
+import { cancel } from './cancel.ts';
+import { findMessage } from './lookup.ts';
+import { type Look, type Panes, withPanes } from './panes.ts';
+import { packFor } from './parcel.ts';
+import type { Queue } from './queue.ts';
+import { describeLook } from './reasons.ts';
+
+/** Two Escapes any closer are read as one key. */
+const KEY_GAP_MS = 150;
+const STOP_MS = 5000;
+/** An agent that puts a prompt back in its box does so within this time of stopping. */
+const PUT_BACK_MS = 300;
+
+/** Cancels a task and stops its turn. Gives why the turn may still be running, if it may. */
+export function cancelAndInterrupt(queue: Queue, ref: string): Promise<string | undefined> {
+  const { layout, config } = queue;
+  const task = findMessage(queue, ref);
+  const worker = config.workers.get(task.worker);
+  if (!worker || !rulesOf(task).holdsWorker) return cancel(queue, ref).then(() => undefined);
+
+  return withPanes(layout, async (panes) => {
+    // The open task keeps others from the pane, so the turn that is seen before the cancel is this task's.
+    const look = await settledLook(panes, worker, task);
+    await cancel(queue, ref);
+    const { interrupt } = panes.driver(worker);
+    const isJobOver = hasJobStarted(layout, task.id) && jobExitStatus(layout, task.id) !== undefined;
+    if (look.state === 'idle' || look.state === 'gone' || isJobOver || look.view?.pane.id !== task.attempt?.pane)
+      return undefined;
+    if (look.state !== 'busy') return `no key was sent, as ${describeLook(worker.name, look)}`;
+    if (!interrupt) return `swarmq knows no key that interrupts ${worker.program}`;
+
+    for (const [index, key] of interrupt.keys.entries()) {
+      if (index > 0) await sleep(KEY_GAP_MS);
+      await pressIf(panes, worker, key, ({ state }) => state === 'busy');
+    }
+    if (!(await until(panes, worker, STOP_MS, ({ state }) => state !== 'busy'))) {
+      return `${worker.name} is still busy`;
+    }
+    await eraseOwnPrompt(queue, panes, worker, task, interrupt.erase);
+    return undefined;
+  });
+}
+
+/** Some agents look idle for a moment after they have taken a task. */
+async function settledLook(panes: Panes, worker: Worker, { attempt }: Stored): Promise<Look> {
+  const unsettledFor = (attempt?.at ?? 0) + panes.driver(worker).settleMs - Date.now();
+  return (await until(panes, worker, unsettledFor, ({ state }) => state !== 'idle')) ?? panes.look(worker);
+}
+
+/** The cancelled task would otherwise sit in the box as a draft, and hold all mail. Nothing else is ever erased. */
+async function eraseOwnPrompt(
+  { layout }: Queue,
+  panes: Panes,
+  worker: Worker,
+  task: Stored,
+  keys: string[],
+): Promise<void> {
+  const driver = panes.driver(worker);
+  const parcel = packFor(layout, worker, driver, task);
+  if (keys.length === 0 || 'refusal' in parcel) return;
+  const isPutBack = ({ state, view }: Look): boolean =>
+    state === 'draft' && view !== undefined && driver.holds(view.screen, parcel, view.reading, '');
+  if (!(await until(panes, worker, PUT_BACK_MS, isPutBack))) return;
+  for (const key of keys) await pressIf(panes, worker, key, isPutBack);
+}
+
+async function pressIf(panes: Panes, worker: Worker, key: string, isSafe: (look: Look) => boolean): Promise<void> {
+  // Output that moves the cursor between the look and the key makes tmux withhold it.
+  for (let attempt = 0; attempt < 20; attempt++) {
+    const look = await panes.glance(worker);
+    if (!look.view || !isSafe(look) || (await pressKey(panes.server(worker.socket), look.view.pane, key))) return;
+  }
+}
+
+async function until(
+  panes: Panes,
+  worker: Worker,
+  ms: number,
+  holds: (look: Look) => boolean,
+): Promise<Look | undefined> {
+  for (const start = performance.now(); performance.now() - start < ms; await sleep(5)) {
+    const look = await panes.glance(worker);
+    if (holds(look)) return look;
+  }
+  return undefined;
+}
