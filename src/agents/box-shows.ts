@@ -24,7 +24,7 @@ function beforeLiteral(text: string, part: string): string | undefined {
 
 function beforeCollapsed(text: string, part: string, collapsed: RegExp | undefined): string | undefined {
   // A narrow box wraps inside the token.
-  const flat = text.replace(/\s+/g, ' ').trimEnd();
+  const flat = text.replace(/[\s\u200b]+/g, ' ').trimEnd();
   const match = collapsed && new RegExp(`(?:${collapsed.source})$`, 'u').exec(flat);
   if (!match) return undefined;
   const breaks = part.split('\n').length - 1;

@@ -7,6 +7,7 @@ import type { Stored } from '../store/journal.ts';
 import { hasUnreadReport, refresh } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
 import { type Heard, Hearing } from './hearing.ts';
+import { SETTLING } from './lookout.ts';
 import type { Look, Panes } from './panes.ts';
 import type { Queue } from './queue.ts';
 import { Since } from './since.ts';
@@ -53,7 +54,7 @@ export class Follower {
     const news = heard?.news;
     const steadyFor = this.#steady.of(news && `${isOver} ${news.line} ${news.text}`);
     if (heard && news) {
-      if (!isSettled(heard, look, isOver, steadyFor)) return undefined;
+      if (!isSettled(heard, look, isOver || look.rule === SETTLING.rule, steadyFor)) return undefined;
       const { state, text, via, hook } = news;
       transition(layout, task, {
         state,

@@ -1,7 +1,7 @@
 // One worker's loop. Lanes share nothing that waits, so a slow or stuck worker delays no other.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '../store/config.ts';
-import { readMessage, type Stored } from '../store/journal.ts';
+import { readMessage, reread, type Stored } from '../store/journal.ts';
 import { readPause, writeHold, writePause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { Alarm } from './alarm.ts';
@@ -124,6 +124,8 @@ export class Lane {
       this.#reload(task);
     }
     if (!openTask || this.mailbox.openTask) return;
+    const via = reread(queue.layout, openTask).history.at(-1)?.via;
+    if (via === 'screen' || via === 'hook') this.#lookout.noteTurnEnd();
     this.#errorsInARow = error ? this.#errorsInARow + 1 : 0;
     if (this.#errorsInARow < ERRORS_TO_PAUSE) return;
     writePause(queue.layout, this.name, `${ERRORS_TO_PAUSE} turns in a row ended in an error: ${error?.slice(0, 300)}`);

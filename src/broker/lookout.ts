@@ -6,7 +6,7 @@ import type { Courier } from './deliver.ts';
 import type { Look } from './panes.ts';
 import { Since } from './since.ts';
 
-const SETTLING: Look = { state: 'busy', rule: 'settling', reason: 'it has just been given mail' };
+export const SETTLING: Look = { state: 'busy', rule: 'settling', reason: 'it has just been given mail' };
 const STARTING: Look = { state: 'busy', rule: 'starting', reason: 'it may still be starting' };
 const ANNOUNCED: Look = { state: 'blocked', rule: 'hook', reason: 'its hook has announced a dialog' };
 /** A hook tells of a dialog before it is drawn, and none tells that it has closed. */
@@ -45,6 +45,11 @@ export class Lookout {
     this.#unsettledUntil = performance.now() + settleMs;
   }
 
+  /** The turn has been seen to end, though it was too quick to be seen running. */
+  noteTurnEnd(): void {
+    this.#unsettledUntil = 0;
+  }
+
   noteRestart(): void {
     this.#isClearing = true;
     this.#idle.of(undefined);
@@ -77,7 +82,7 @@ export class Lookout {
     const { panes, layout } = this.#courier;
     const idleFor = this.#idle.of(state === 'idle' ? `${view?.process} ${this.#isClearing && this.#shown}` : undefined);
     if (state !== 'idle') {
-      this.#unsettledUntil = 0;
+      if (state !== 'unknown' && state !== 'draft') this.#unsettledUntil = 0;
       return undefined;
     }
     if (performance.now() < this.#unsettledUntil) return SETTLING;

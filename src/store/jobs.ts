@@ -14,7 +14,7 @@ trap : INT QUIT TERM USR1
 mkfifo "$job/pipe"
 (trap '' HUP TERM PIPE; exec tee "$job/output" <"$job/pipe" 2>/dev/null) | (trap '' TERM; exec cat) &
 display=$!
-${shell} "$job/script" </dev/null >"$job/pipe" 2>&1
+(exec ${shell} "$job/script" </dev/null >"$job/pipe" 2>&1)
 status=$?
 # A background process of the script can keep the pipe open for ever. It must not write over the next prompt.
 (sleep 1 && kill -USR1 $$) >/dev/null 2>&1 &

@@ -72,8 +72,9 @@ function helpers({ lab, agent, project }) {
       await until(async () => {
         const now = await peek();
         if (now.options[0]?.label !== options[0].label) return true;
-        const selected = now.options.find((option) => option.selected)?.number ?? 1;
-        agent.keys(selected === number ? 'Enter' : 'Down');
+        const selected = now.options.find((option) => option.selected)?.number;
+        if (selected === undefined) agent.keys(number === 1 ? 'Enter' : `${number}`);
+        else agent.keys(selected === number ? 'Enter' : 'Down');
         await until(async () => (await peek()).screen !== now.screen, undefined, 1500).catch(() => {});
       }, agent.screen);
     },

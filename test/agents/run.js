@@ -1,10 +1,9 @@
 // Usage: npm run test:agents -- [agent...] [--latest] [-- vitest arguments]
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { AGENTS } from './lab/agents.js';
 import { installAgents } from './lab/install.js';
 import { REPO } from './lab/paths.js';
-
-const DEFAULT_AGENTS = ['claude'];
 
 try {
   process.exitCode = runTests(parseArguments(process.argv.slice(2)));
@@ -18,7 +17,7 @@ function parseArguments(argv) {
   const own = argv.slice(0, end);
   const names = [...new Set(own.filter((word) => word !== '--latest'))];
   return {
-    names: names.length > 0 ? names : DEFAULT_AGENTS,
+    names: names.length > 0 ? names : Object.keys(AGENTS),
     latest: own.includes('--latest'),
     vitestArgs: argv.slice(end + 1),
   };

@@ -51,7 +51,7 @@ describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) =>
 test('text stays text on its way through tmux', async ({ world }) => {
   const agent = await world.agent('w');
   await world.watch();
-  const text = `-x "a" 'b' $HOME ~ \\n ; kill-server #{pane_id} #(id) %end {} é 日本 🙂\n\tsecond\\`;
+  const text = `-x "a" 'b' $HOME ~ \\n ; kill-server #{pane_id} #(id) %end {} é 日本 🙂\n\tsecond\\.`;
   await world.start(['enqueue', 'w', '-', '--raw', '--wait'], { input: `${text}\x1b[201~\x03\x1b[31m\r\n` }).done;
   expect(agent.submitted()).toEqual([text]);
 });

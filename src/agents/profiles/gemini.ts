@@ -37,7 +37,7 @@ export const gemini: ProfileData = {
   // For 40 ms after a paste, and longer under load, it takes Enter for a line break.
   paste: {
     collapsed: raw`\[Pasted Text: (?:(?<lines>\d+) lines|(?<chars>\d+) chars)(?: #\d+)?\]`,
-    enter_gap_ms: 60,
+    enter_gap_ms: 45,
     settle_ms: 500,
     start_ms: 600,
   },
