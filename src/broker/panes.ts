@@ -115,7 +115,7 @@ export class Panes {
     const mode = await this.terminals.mode(look.view.pane.tty);
     if (mode === 'secret') return { ...look, ...PASSWORD };
     if (look.state === 'busy' || (mode && this.driver(worker).readsIn(mode))) return look;
-    return look.state === 'unknown' && worker.agent !== 'shell' ? look : { ...look, ...NOT_READING };
+    return look.state === 'idle' || worker.agent === 'shell' ? { ...look, ...NOT_READING } : look;
   }
 
   async look(worker: Worker): Promise<Look> {

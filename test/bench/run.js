@@ -3,9 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { renameSync, watch, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { cpus } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CLI } from '../support/project.js';
 import { program, World } from '../support/world.js';
 
 const TRIALS = 300;
@@ -28,6 +29,7 @@ try {
   }
   bare.close();
   report(times);
+  reportHook();
 } finally {
   await world.close();
 }
@@ -65,7 +67,6 @@ async function timeDrop(inbox, reader, trial) {
 }
 
 function report(times) {
-  const at = (list, share) => list.toSorted((a, b) => a - b)[Math.ceil(list.length * share) - 1];
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}, ${world.tmux('-V')}`);
   console.log(`Drop to Enter, ${TRIALS} trials each, turn about\n${''.padEnd(12)} median ms    99th ms`);
   for (const [name, list] of Object.entries(times)) {
@@ -74,4 +75,26 @@ function report(times) {
   const ratio = at(times.swarmq, 0.5) / at(times['bare recipe'], 0.5);
   console.log(`${'ratio'.padEnd(12)} ${ratio.toFixed(2).padStart(9)}`);
   process.exitCode = ratio < 1 ? 0 : 1;
+}
+
+/** The hook runs at every turn of an agent. This is its longest path: a task's prompt is accepted. */
+function reportHook() {
+  const run = (args, input) => {
+    const start = performance.now();
+    execFileSync(process.execPath, args, { env: world.env, cwd: world.folder, input });
+    return performance.now() - start;
+  };
+  run([CLI, 'worker', 'pause', 'w']);
+  run([CLI, 'enqueue', 'w', 'Held', '--id', 'held']);
+  const prompt = `(From x at 1Z via swarmq. swarmq report --root ${world.root} held done - and stop.)`;
+  const payload = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 's', prompt });
+  const pairs = Array.from({ length: 40 }, () => [run([join(dirname(CLI), 'swarmq-hook.js')], payload), run(['-e', ''])]);
+  if (!world.read('store/hooks/held')) throw new Error('The hook recorded nothing.');
+  const [hook, bare] = [0, 1].map((side) => at(pairs.map((pair) => pair[side]), 0.5));
+  console.log(`Hook ${hook.toFixed(1)} ms, bare Node start ${bare.toFixed(1)} ms, ratio ${(hook / bare).toFixed(2)}`);
+  if (hook > 2 * bare) process.exitCode = 1;
+}
+
+function at(list, share) {
+  return list.toSorted((a, b) => a - b)[Math.ceil(list.length * share) - 1];
 }
