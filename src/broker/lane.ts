@@ -109,7 +109,7 @@ export class Lane {
     const { openTask, waiting } = mailbox;
     this.#setHold(waiting > 0 ? whyHeld(this.name, { pause, task: openTask?.id, look }) : '');
     if (!look.view || (waiting === 0 && !openTask)) return RETRY_MS;
-    return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.calmMs / 10));
+    return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.pauseMs));
   }
 
   async #follow(worker: Worker | undefined, look: Look): Promise<void> {

@@ -13,6 +13,7 @@ const ANNOUNCED: Look = { state: 'blocked', rule: 'hook', reason: 'its hook has 
 const ANNOUNCED_MS = 1000;
 /** A command that clears a conversation leaves the box empty before it has done. */
 const CLEARING_MS = 400;
+const WORKING_PAUSE_MS = 40;
 const MODE_LIFE_MS = 5000;
 
 export class Lookout {
@@ -22,6 +23,7 @@ export class Lookout {
   #started: number | undefined;
   #isClearing = false;
   #stirredAt = 0;
+  #deliveredAt = 0;
   #unsettledUntil = 0;
   #shown: string | undefined;
   #confirmed: { at: number; look: Look } | undefined;
@@ -35,6 +37,11 @@ export class Lookout {
     return performance.now() - this.#stirredAt;
   }
 
+  /** How long to wait before the next look. An instant worker is caught at once, and a slow one is left in peace. */
+  get pauseMs(): number {
+    return Math.max(Math.min(WORKING_PAUSE_MS, performance.now() - this.#deliveredAt), this.calmMs / 10);
+  }
+
   stir(): void {
     this.#stirredAt = performance.now();
   }
@@ -42,7 +49,8 @@ export class Lookout {
   /** Some agents look idle for a moment after Enter. */
   noteDelivery(settleMs: number): void {
     this.stir();
-    this.#unsettledUntil = performance.now() + settleMs;
+    this.#deliveredAt = performance.now();
+    this.#unsettledUntil = this.#deliveredAt + settleMs;
   }
 
   /** The turn has been seen to end, though it was too quick to be seen running. */

@@ -11,6 +11,8 @@ import { writeLast } from '../store/notes.ts';
 import { hasUnreadReport } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
 import type { Buffers } from '../tmux/buffers.ts';
+import { hasCursorMoved } from '../tmux/panes.ts';
+import type { TmuxServer } from '../tmux/server.ts';
 import type { Courier } from './deliver.ts';
 import type { Look } from './panes.ts';
 import { describeLook } from './reasons.ts';
@@ -28,6 +30,7 @@ export interface Attempt {
 const ECHO_MS = 8000;
 /** A program that redraws late has still read the first Enter, and a second could answer a dialog not yet drawn. */
 const REPRESS_MS = 3000;
+const MAX_PAUSE_MS = 100;
 const MAX_PRESSES = 3;
 const NO_KEYS: Look['state'][] = ['gone', 'copy-mode', 'blocked'];
 
@@ -71,7 +74,7 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
   let presses = attempt.pressed ? 1 : 0;
   let since = performance.now();
   let heldSince: number | undefined;
-  for (let round = 0; ; round++) {
+  for (;;) {
     const look = await panes.glance(worker);
     const waited = performance.now() - since;
     if (reread(layout, message).claim?.token !== claim.token) return undefined;
@@ -83,7 +86,7 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
       if (presses > 0) await buffers.reloadEnter();
       attempt.pressed = await buffers.pressEnter(look.view.pane);
       if (attempt.pressed) {
-        [presses, since, round] = [presses + 1, performance.now(), -1];
+        [presses, since] = [presses + 1, performance.now()];
         continue;
       }
     }
@@ -91,8 +94,19 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
     const patience = presses === MAX_PRESSES ? REPRESS_MS : ECHO_MS;
     if (look.state === 'gone' || waited >= patience || signal.aborted)
       return explain(worker, look, presses, holds(look));
-    // Most programs answer within a millisecond or two, and a timer cannot be that short.
-    await (round < 3 ? nextTurn() : sleep(Math.min(50, 1 + waited / 10)));
+    const gapLeft = heldSince === undefined ? -1 : heldSince + driver.enterGapMs - performance.now();
+    if (gapLeft > 0) await sleep(gapLeft);
+    else await untilCursorMoves(panes.server(worker.socket), look, Math.min(MAX_PAUSE_MS, 10 + waited / 2));
+  }
+}
+
+/** Asking for the cursor costs a tenth of reading the screen, and leaves the processor to the program that is drawing. */
+async function untilCursorMoves(server: TmuxServer, { view }: Look, ms: number): Promise<void> {
+  if (!view) return sleep(ms);
+  for (let [round, start] = [0, performance.now()]; performance.now() - start < ms; round++) {
+    // Most programs answer at once, and a timer cannot be that short.
+    await (round < 3 ? nextTurn() : sleep(1 + ms / 20));
+    if (await hasCursorMoved(server, view.pane)) return;
   }
 }
 

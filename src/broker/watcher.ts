@@ -116,7 +116,7 @@ class Watcher implements LaneContext {
 
   readonly mayDeliver = (worker: string): boolean => !this.#intake.isPickingUp(worker) && this.#seat.isHeld();
 
-  readonly pace = (): number => Math.max(5, 2 * [...this.#lanes.values()].filter(({ isActive }) => isActive).length);
+  readonly pace = (): number => 2 * [...this.#lanes.values()].filter(({ isActive }) => isActive).length;
 
   readonly prepare = (socket: string): Promise<void> => {
     if (!this.#prepared.has(socket)) {

@@ -55,6 +55,14 @@ export async function capturePane(server: TmuxServer, id: string, depth = 0): Pr
   }
 }
 
+export async function hasCursorMoved(server: TmuxServer, { id, cursorX, cursorY }: Pane): Promise<boolean> {
+  // A failure counts as a change: the look that follows names it.
+  const reply = await server
+    .run(['display-message', '-p', '-t', id, `${FORMATS.cursorX},${FORMATS.cursorY}`])
+    .catch(() => []);
+  return reply[0]?.[0] !== `${cursorX},${cursorY}`;
+}
+
 export const markPane = (server: TmuxServer, id: string, mark: string, learnedPrompt?: string): Promise<unknown> =>
   server.run(
     ['set-option', '-p', '-t', id, MARK_OPTION, mark],

@@ -7,7 +7,7 @@ import { say, startRig } from '../agents/rig.js';
 import { until } from '../support/until.js';
 
 const TASKS = 100;
-const TRIALS = 20;
+const TRIALS = 40;
 /** Between paste and Enter. By hand, the least of these that submits five times in five is used. */
 const GAPS_MS = [0, 10, 20, 30, 40, 50, 60, 70, 80, 100, 150];
 const DONE = say('[DONE] {id} ok');
