@@ -89,7 +89,9 @@ function pack({ id, kind, body, frame, bodyPath, isAnswer }: Letter, { paste }: 
   }
   if (kind === 'raw') {
     if (body === undefined) return { refusal: RAW_TOO_LONG };
-    return { id, form: 'bare', parts: [OPEN_ENDED.test(body.slice(-500)) ? `${body} ` : body] };
+    // Enter runs the top entry of a menu of commands, and a menu can lag behind the text.
+    const stillMs = body.trimStart().startsWith('/') ? paste.command_gap_ms : 0;
+    return { id, form: 'bare', stillMs, parts: [OPEN_ENDED.test(body.slice(-500)) ? `${body} ` : body] };
   }
 
   const text = body ?? byPath(bodyPath);

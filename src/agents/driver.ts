@@ -56,6 +56,8 @@ export interface Parcel {
   form: 'framed' | 'bare' | 'answer';
   /** Pasted one straight after another. */
   parts: string[];
+  /** How long the screen must stand still before Enter. */
+  stillMs?: number;
   /** What must be on disk before the paste. */
   needs?: 'body' | 'job';
 }

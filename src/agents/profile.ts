@@ -41,6 +41,7 @@ export const profileSchema = z.strictObject({
       collapsed: z.optional(pattern),
       wraps: z.optional(z.strictObject({ lines: count, chars: count })),
       enter_gap_ms: milliseconds,
+      command_gap_ms: milliseconds,
       settle_ms: milliseconds,
       start_ms: milliseconds,
     }),

@@ -16,6 +16,7 @@ import type { TmuxServer } from '../tmux/server.ts';
 import type { Courier } from './deliver.ts';
 import type { Look } from './panes.ts';
 import { describeLook } from './reasons.ts';
+import { Since } from './since.ts';
 
 export interface Attempt {
   worker: Worker;
@@ -73,16 +74,17 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
 
   let presses = attempt.pressed ? 1 : 0;
   let since = performance.now();
-  let heldSince: number | undefined;
+  const gap = Math.max(driver.enterGapMs, parcel.stillMs ?? 0);
+  const held = new Since();
   for (;;) {
     const look = await panes.glance(worker);
     const waited = performance.now() - since;
     if (reread(layout, message).claim?.token !== claim.token) return undefined;
     if (presses > 0 && (isTaken(look) || hasUnreadReport(layout, message))) return undefined;
 
-    heldSince = holds(look) ? (heldSince ?? performance.now()) : undefined;
+    const heldFor = held.of(holds(look) ? !parcel.stillMs || look.view?.screen.rows.join('\n') : undefined);
     const isDue = presses === 0 || (waited >= REPRESS_MS && presses < MAX_PRESSES);
-    if (look.view && heldSince !== undefined && isDue && performance.now() - heldSince >= driver.enterGapMs) {
+    if (look.view && isDue && heldFor >= gap) {
       if (presses > 0) await buffers.reloadEnter();
       attempt.pressed = await buffers.pressEnter(look.view.pane);
       if (attempt.pressed) {
@@ -94,8 +96,7 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
     const patience = presses === MAX_PRESSES ? REPRESS_MS : ECHO_MS;
     if (look.state === 'gone' || waited >= patience || signal.aborted)
       return explain(worker, look, presses, holds(look));
-    const gapLeft = heldSince === undefined ? -1 : heldSince + driver.enterGapMs - performance.now();
-    if (gapLeft > 0) await sleep(gapLeft);
+    if (heldFor >= 0 && heldFor < gap) await sleep(gap - heldFor);
     else await untilCursorMoves(panes.server(worker.socket), look, Math.min(MAX_PAUSE_MS, 10 + waited / 2));
   }
 }

@@ -164,10 +164,9 @@ export const SCENARIOS = {
     }
     await rig.becomes('idle', 'draft');
     // Some put the prompt back, which is then the person's to clear.
-    await until(async () => {
-      if ((await rig.peek()).state === 'draft') rig.agent.keys('C-c');
-      return rig.project.stateOf(task) === 'unreported';
-    }, rig.agent.screen);
+    await until(async () => rig.project.stateOf(task) === 'unreported' || (await rig.peek()).state === 'draft');
+    if ((await rig.peek()).state === 'draft') rig.agent.keys('C-c');
+    await rig.project.reaches(task, 'unreported');
     await arrives(`After the interrupt ${DONE}`)(rig);
   },
 

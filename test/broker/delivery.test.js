@@ -146,3 +146,17 @@ test.for([
   // These end just before, at and after the margin.
   for (let zeros = 28; zeros < 38; zeros++) await world.ok('enqueue', 'w', `1+${'0'.repeat(zeros)}`, '--raw', '--wait');
 });
+
+test('Enter waits for the menu under a command to stand still', async ({ world }) => {
+  world.write(
+    `${world.folder}/.config/swarmq/config.yaml`,
+    'profiles: { claude: { paste: { command_gap_ms: 1500 } } }',
+  );
+  const agent = await world.agent('w');
+  await world.watch();
+  await world.ok('enqueue', 'w', '/quit', '--raw', '--id', 'quit');
+  await until(agent.input);
+  for (let change = 0; change < 60; change++) await agent.order({ say: `Entry ${change}` });
+  expect(agent.submitted()).toEqual([]);
+  await world.reaches('w/quit', 'delivered');
+});

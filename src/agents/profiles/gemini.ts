@@ -38,6 +38,7 @@ export const gemini: ProfileData = {
   paste: {
     collapsed: raw`\[Pasted Text: (?:(?<lines>\d+) lines|(?<chars>\d+) chars)(?: #\d+)?\]`,
     enter_gap_ms: 45,
+    command_gap_ms: 500,
     settle_ms: 500,
     start_ms: 600,
   },

@@ -43,7 +43,12 @@ export const qwen: ProfileData = {
   ],
   options: [NUMBERED],
   // An Enter that comes before this token is drawn submits the token itself, and not the text.
-  paste: { collapsed: raw`\[Pasted Content (?<chars>\d+) chars\](?: #\d+)?`, settle_ms: 1000, start_ms: 600 },
+  paste: {
+    collapsed: raw`\[Pasted Content (?<chars>\d+) chars\](?: #\d+)?`,
+    command_gap_ms: 500,
+    settle_ms: 1000,
+    start_ms: 600,
+  },
   transcript: {
     bullet: raw`◆\uFE0E?`,
     echo: '^ {2}> ',
