@@ -23,7 +23,7 @@ export const define = (program: Command): Command =>
       for (const id of ids.toReversed()) {
         try {
           const doubt = await (interrupt ? cancelAndInterrupt(queue, id) : cancel(queue, id).then(() => undefined));
-          say(doubt ? `Cancelled ${id}, but its turn may go on: ${doubt}.` : `Cancelled ${id}.`);
+          say(doubt ? `Cancelled ${id}, but ${doubt}.` : `Cancelled ${id}.`);
         } catch (error) {
           if (!(error instanceof SwarmqError)) throw error;
           say(`swarmq: ${error.message}`);

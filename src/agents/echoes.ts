@@ -64,6 +64,9 @@ export class Echoes {
     HEAD_OR_TRAILER.lastIndex = this.#starts[at] as number;
     const next = HEAD_OR_TRAILER.exec(this.#text);
     if (!next || next[0].startsWith('[')) return false;
+    // With the task's own frame in view, so is the head of any later echo. A trailer with none is a quotation.
+    const above = this.#text.slice(this.#starts[this.frameEnd ?? 0], this.#starts[at]).match(HEAD_OR_TRAILER);
+    if (this.frameEnd !== undefined && !above?.at(-1)?.startsWith('[')) return false;
     const ownTrailer = this.#pasted.slice(this.#pasted.lastIndexOf(next[0]));
     return !this.#text.startsWith(ownTrailer, next.index);
   }

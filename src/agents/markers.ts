@@ -51,12 +51,17 @@ export function readTurn(transcript: string[], task: Task, dialect: Dialect): Tu
     !line || isChrome(at) || MARKER.test(line) || FRAME_HEAD.test(line);
 
   const markers: Marker[] = [];
+  let hasReported = false;
   const stale = frameEnd === undefined ? [...task.stale] : [];
   for (let at = frameEnd ?? 0; at < lines.length; at++) {
     const line = lines[at] as string;
     const found = parseMarker(line, task);
+    if (FRAME_HEAD.test(line) && !found) hasReported = false;
     if (!found || (!found.hasId && (frameEnd === undefined || at >= nextTask)) || echoes.includes(at)) continue;
+    // A log that is quoted under a report can have lines such as `[ERROR] Build failed`.
+    if (!found.hasId && hasReported) continue;
     if (stale.includes(line) && stale.splice(stale.indexOf(line), 1)) continue;
+    hasReported = found.hasId && isConclusive(found.state);
     const stop = lines.findIndex((next, row) => row > at && endsText(next, row));
     const rest = transcript
       .slice(at + 1, stop === -1 ? undefined : stop)
@@ -78,12 +83,20 @@ export function readTurn(transcript: string[], task: Task, dialect: Dialect): Tu
 export function readReply(reply: string, task: Task): Marker | undefined {
   const own = new Set(task.pasted.split('\n').map((line) => line.trim()));
   const lines = reply.split('\n');
-  const at = lines.findLastIndex((line) => parseMarker(line.trim(), task) && !own.has(line.trim()));
+  let [at, isFenced, hasReported] = [-1, false, false];
+  for (const [index, line] of lines.entries()) {
+    if (/^\s*(```|~~~)/.test(line)) isFenced = !isFenced;
+    const marker = own.has(line.trim()) ? undefined : parseMarker(line.trim(), task);
+    if (!marker || (!marker.hasId && (isFenced || hasReported))) continue;
+    [at, hasReported] = [index, marker.hasId && isConclusive(marker.state)];
+  }
   const found = parseMarker((lines[at] ?? '').trimStart(), task);
   if (!found) return undefined;
   const text = [found.text.replace(/^ /, ''), ...lines.slice(at + 1)].join('\n').replace(/^\n+/, '').trimEnd();
   return { state: found.state, text, line: (lines[at] as string).trim() };
 }
+
+const isConclusive = (state: Report): boolean => state !== 'ack' && state !== 'wait';
 
 function parseMarker(line: string, task: Task): { state: Report; text: string; hasId: boolean } | undefined {
   const [, name, rest = ''] = MARKER.exec(line) ?? [];

@@ -24,6 +24,8 @@ export interface Heard {
 export class Hearing {
   readonly #layout: Layout;
   readonly #panes: Panes;
+  /** The replies whose echoes have been in view. Once one has scrolled away, all that is left came after it. */
+  readonly #echoed = new Set<string>();
   #read: { key: string; turn: Turn } | undefined;
 
   constructor(layout: Layout, panes: Panes) {
@@ -54,7 +56,11 @@ export class Hearing {
           : { ...exact, via: 'hook', hook: ended.at },
       };
     const marker = turn?.markers.at(-1);
-    return { ...heard, news: turn && marker && isNews(task, marker, turn) ? { ...marker, via: 'screen' } : undefined };
+    for (const id of turn?.replies ?? []) this.#echoed.add(id);
+    return {
+      ...heard,
+      news: turn && marker && isNews(task, marker, turn, this.#echoed) ? { ...marker, via: 'screen' } : undefined,
+    };
   }
 
   async #turn(worker: Worker, task: Stored, view: View, isOver: boolean): Promise<Turn | undefined> {
@@ -87,10 +93,11 @@ const isAnswered = ({ history }: Stored, evidence: Evidence | undefined): boolea
   evidence !== undefined && evidence.at <= (history.findLast(({ answer }) => answer)?.answer?.sent ?? 0);
 
 /** A marker stays on the screen after it has been read, and must not undo what has happened since. */
-function isNews({ history, state }: Stored, marker: Marker, turn: Turn): boolean {
+function isNews({ history, state }: Stored, marker: Marker, turn: Turn, echoed: Set<string>): boolean {
   const answered = history.findLastIndex(({ answer }) => answer);
   const reply = history[answered]?.answer?.id;
-  const isAfterReply = reply !== undefined && marker.belowReply === reply;
+  const isAfterReply =
+    reply !== undefined && (turn.replies.includes(reply) ? marker.belowReply === reply : echoed.has(reply));
   if (reply !== undefined && turn.replies.includes(reply) && !isAfterReply) return false;
 
   const reports = history.slice(isAfterReply ? answered + 1 : 0).filter(({ via }) => via && via !== 'reply');

@@ -10,14 +10,15 @@ import { type Look, type Panes, withPanes } from './panes.ts';
 import { packFor } from './parcel.ts';
 import type { Queue } from './queue.ts';
 import { describeLook } from './reasons.ts';
+import { Since } from './since.ts';
 
 /** Two Escapes any closer are read as one key. */
 const KEY_GAP_MS = 150;
 const STOP_MS = 5000;
-/** An agent that puts a prompt back in its box does so within this time of stopping. */
-const PUT_BACK_MS = 300;
+/** An agent can show an empty box for a moment before it puts the prompt back. */
+const PUT_BACK_MS = 700;
 
-/** Cancels a task and stops its turn. Gives why the turn may still be running, if it may. */
+/** Cancels a task and stops its turn. Gives what is left for a person to do, if anything is. */
 export function cancelAndInterrupt(queue: Queue, ref: string): Promise<string | undefined> {
   const { layout, config } = queue;
   const task = findMessage(queue, ref);
@@ -42,8 +43,7 @@ export function cancelAndInterrupt(queue: Queue, ref: string): Promise<string | 
     if (!(await until(panes, worker, STOP_MS, ({ state }) => state !== 'busy'))) {
       return `${worker.name} is still busy`;
     }
-    await eraseOwnPrompt(queue, panes, worker, task, interrupt.erase);
-    return undefined;
+    return eraseOwnPrompt(queue, panes, worker, task, interrupt.erase);
   });
 }
 
@@ -60,14 +60,19 @@ async function eraseOwnPrompt(
   worker: Worker,
   task: Stored,
   keys: string[],
-): Promise<void> {
+): Promise<string | undefined> {
   const driver = panes.driver(worker);
   const parcel = packFor(layout, worker, driver, task);
-  if (keys.length === 0 || 'refusal' in parcel) return;
+  if (keys.length === 0 || 'refusal' in parcel) return undefined;
   const isPutBack = ({ state, view }: Look): boolean =>
     state === 'draft' && view !== undefined && driver.holds(view.screen, parcel, view.reading, '');
-  if (!(await until(panes, worker, PUT_BACK_MS, isPutBack))) return;
+  const steady = new Since();
+  const isSteady = ({ state }: Look): boolean => steady.of(state === 'unknown' ? undefined : state) >= PUT_BACK_MS;
+  const look = await until(panes, worker, STOP_MS, (now) => isPutBack(now) || isSteady(now));
+  if (look && !isPutBack(look)) return look.state === 'draft' ? describeLook(worker.name, look) : undefined;
   for (const key of keys) await pressIf(panes, worker, key, isPutBack);
+  const isErased = await until(panes, worker, STOP_MS, ({ state }) => state === 'idle' || state === 'busy');
+  return isErased ? undefined : `its prompt may be back in the input of ${worker.name}`;
 }
 
 async function pressIf(panes: Panes, worker: Worker, key: string, isSafe: (look: Look) => boolean): Promise<void> {

@@ -6,10 +6,11 @@ import type { Layout } from '../store/layout.ts';
 import { type LimitNote, readLimit, writeLimit } from '../store/notes.ts';
 import type { Pane } from '../tmux/panes.ts';
 
+const MINUTE_MS = 60_000;
 /** For a notice that names no time. */
-const GUESSED_MS = 60 * 60_000;
+const GUESSED_MS = 60 * MINUTE_MS;
 /** For a notice that comes again once its time has passed. */
-const AGAIN_MS = 10 * 60_000;
+const AGAIN_MS = 10 * MINUTE_MS;
 
 export interface Judged extends Reading {
   /** When a usage limit ended whose notice is still shown. */
@@ -44,6 +45,8 @@ function noteFor(limit: NonNullable<Reading['limit']>, notice: string, pane: Pan
   // It was drawn no later than the window's last output.
   const since = Math.min(Date.now(), Number(pane.activity) * 1000 + 1000);
   const named = resetTime(limit.notice, since) ?? since + GUESSED_MS;
-  const hasComeAgain = before?.notice === notice && named <= Date.now();
-  return { notice, endsAt: hasComeAgain ? Date.now() + AGAIN_MS : named, isShown: true };
+  if (before?.notice !== notice || named > Date.now()) return { notice, endsAt: named, isShown: true };
+  // A notice drops the seconds, so the limit can outlast its time by a minute.
+  const endsAt = Date.now() < named + MINUTE_MS ? named + MINUTE_MS : Date.now() + AGAIN_MS;
+  return { notice, endsAt, isShown: true };
 }

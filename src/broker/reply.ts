@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import { checkBody } from '../message/parse.ts';
-import { isFinal, rulesOf } from '../message/states.ts';
+import { isFinal } from '../message/states.ts';
 import { accept } from '../store/accept.ts';
 import type { Worker } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
@@ -53,7 +53,7 @@ function resolveTarget(queue: Queue, target: string): { worker: Worker; task: St
     (inPane.length > 1 ? inPane.find(({ socket }) => socket === ownPane()?.socket) : inPane[0]);
   if (named) {
     const current = currentMessage(queue, named.name);
-    return { worker: named, task: current && rulesOf(current).holdsWorker ? current : undefined };
+    return { worker: named, task: current && !isFinal(current) ? current : undefined };
   }
   if (target.startsWith('%')) throw new SwarmqError(`pane ${target} is not one worker's`, 'See `swarmq worker list`.');
   const task = findOr(queue, target);

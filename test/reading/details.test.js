@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { readTurn } from '../../src/agents/markers.ts';
+import { readReply, readTurn } from '../../src/agents/markers.ts';
+import { BUILT_IN } from '../../src/agents/profiles/index.ts';
 import { programOf } from '../../src/agents/program.ts';
 import { resetTime } from '../../src/agents/reset-time.ts';
-import { BUILT_IN } from '../../src/agents/profiles/index.ts';
 import { driverOf, loadScreen } from '../support/screens.js';
 
 test.for([
@@ -17,7 +17,9 @@ test.for([
   ['opencode', 'permission-40', ['Allow once', 'Allow always', 'Reject']],
   ['opencode', 'question-200', ['Red', 'Blue', 'Type your own answer']],
 ])('%s shows the options of %s', ([agent, name, expected]) => {
-  const labels = driverOf(agent).options(loadScreen(agent, name).screen).map(({ label, selected }) => label + (selected ? '*' : ''));
+  const labels = driverOf(agent)
+    .options(loadScreen(agent, name).screen)
+    .map(({ label, selected }) => label + (selected ? '*' : ''));
   expect(labels).toEqual(expected.map((label) => (label instanceof RegExp ? expect.stringMatching(label) : label)));
 });
 
@@ -67,4 +69,22 @@ test.for([
 test('a reset time with no zone is local', () => {
   const notice = 'You’ve hit your usage limit. Visit the site or try again at Dec 29th, 2026 1:54 AM.';
   expect(resetTime(notice, Date.parse('2026-12-25T14:30Z'))).toBe(new Date(2026, 11, 29, 1, 54).getTime());
+});
+
+const TASK = {
+  id: 't1',
+  pasted: '[TASK] t1 Go (From a at 1Z via swarmq. report t1 done - and stop.)',
+  stale: [],
+  isOtherId: () => false,
+};
+
+test.for([
+  ['a log line', '[DONE] t1 real\n\n```\n[ERROR] Build failed\n```'],
+  ["a frame's trailer", '[DONE] t1 real\n\nIt ended: (From b at 2Z via swarmq. It needs no report.)'],
+])('a report stands when the reply goes on to quote %s', ([, reply]) => {
+  const onScreen = readTurn([TASK.pasted, ...reply.split('\n')], TASK, {}).markers.at(-1);
+  expect([onScreen, readReply(reply, TASK)]).toMatchObject([
+    { state: 'done', text: 'real' },
+    { state: 'done', text: reply.slice(10) },
+  ]);
 });

@@ -61,7 +61,7 @@ export const claude: ProfileData = {
       name: 'limit-countdown',
       state: 'limited',
       region: 'footer',
-      match: raw`^ +Continuing automatically at${WRAPPED}`,
+      match: raw`^ +Continuing (?:automatically|shortly)${WRAPPED}`,
     },
     {
       name: 'usage-limit',

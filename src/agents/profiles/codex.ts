@@ -45,6 +45,7 @@ export const codex: ProfileData = {
     error: `(?<=^■ )(?!Conversation interrupted)${PARAGRAPH}`,
   },
   interrupt: { keys: ['Escape'] },
-  clear: '/new',
+  // In a git repository, /new asks where to go on.
+  clear: '/clear',
   shell_escape: '!',
 };

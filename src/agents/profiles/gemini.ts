@@ -10,7 +10,7 @@ export const gemini: ProfileData = {
     top: '^[▄─]{8}',
     bottom: '^[▀─]{8}',
     prompt: '^ (?:[>*]|(?<typed>!)) ?',
-    placeholder: '^Type your message or @',
+    placeholder: raw`^(Type your message or @path/to/file|Press 'Esc' for NORMAL mode\.|Press 'i' for INSERT mode\.)$`,
   },
   rules: [
     { name: 'limit-menu', state: 'limited', region: 'dialog', match: '^│ Usage limit reached' },

@@ -8,7 +8,7 @@ const SIDE = '^ *┃(?: {2}| *$)';
 export const opencode: ProfileData = {
   verified: '1.19.5',
   program: raw`(^|/)\.?opencode(\.exe)?$|/opencode-ai/`,
-  box: { bottom: '^ *╹▀*', prompt: SIDE, side: SIDE, padding: [1, 2], placeholder: '^Ask anything' },
+  box: { bottom: '^ *╹▀*', prompt: SIDE, side: SIDE, padding: [1, 2], placeholder: raw`^Ask anything(…|\.{3}) ".*"$` },
   rules: [
     // Until its own row is chosen, a question takes Enter for its first option.
     { name: 'question', state: 'asking', region: 'dialog', match: raw`^ +┃ +\d\. Type your own answer.*\n +┃ {5}\S` },

@@ -10,7 +10,7 @@ export const qwen: ProfileData = {
     top: RULE,
     bottom: RULE,
     prompt: '^(?:[>*]|(?<typed>!)) ?',
-    placeholder: '^Type your message or @',
+    placeholder: '^Type your message or @path/to/file$',
     // What is typed has no colour, but for commands, paths and collapsed pastes.
     suggestion: raw`^[^/@\[]`,
   },
@@ -25,6 +25,13 @@ export const qwen: ProfileData = {
     },
     { name: 'title-dialog', state: 'blocked', region: 'title', match: '^✳' },
     { name: 'title-working', state: 'busy', region: 'title', match: '^[◐◑◒◓]' },
+    {
+      name: 'sub-agents',
+      state: 'busy',
+      region: 'footer',
+      match: raw`· \d+ local agents?(?! done)|^ +○.? .*▶`,
+      reason: 'its sub-agents are working',
+    },
     { name: 'steer-hint', state: 'busy', region: 'footer', match: '^ {2}Enter to steer' },
     {
       name: 'usage-limit',

@@ -28,8 +28,8 @@ export async function startAgent({ dir, tmux }, name, options = {}) {
   const project = join(dir, session, 'project');
   for (const folder of [join(home, 'tmp'), project]) mkdirSync(folder, { recursive: true });
   writeFiles(home, agent.files({ project, trusted }));
-  // Codex asks about trust only in a repository. The caller's GIT_DIR, if any, must not apply.
-  if (!trusted) execFileSync('git', ['init', '-q', project], { env: { PATH: process.env.PATH }, stdio: 'pipe' });
+  // Agents behave otherwise in a repository, where people run them. The caller's GIT_DIR, if any, must not apply.
+  execFileSync('git', ['init', '-q', project], { env: { PATH: process.env.PATH }, stdio: 'pipe' });
   await beforeStart?.({ home, project });
 
   const PATH = [env.PATH, agentPath(name, latest)].filter(Boolean).join(':');
