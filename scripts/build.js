@@ -2,22 +2,24 @@
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
+const OPTIONS = {
+  bundle: true,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // Some dependencies are CommonJS, and ask for Node's own modules with require.
+  banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
+};
+
 mkdirSync('dist', { recursive: true });
 const staged = mkdtempSync('dist/.build-');
 try {
-  await build({
-    entryPoints: { swarmq: 'cli/main.ts', 'swarmq-hook': 'cli/hook.ts', 'stand-in': 'cli/demo/stand-in.ts' },
-    outdir: staged,
-    bundle: true,
-    splitting: true,
-    minifySyntax: true,
-    minifyWhitespace: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    // Some dependencies are CommonJS, and ask for Node's own modules with require.
-    banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
-  });
+  const entryPoints = { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' };
+  await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
+  // The hook shares no chunk, so it loads one small file.
+  await build({ ...OPTIONS, outdir: staged, entryPoints: { 'swarmq-hook': 'cli/hook.ts' } });
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(staged);
   for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);

@@ -81,16 +81,24 @@ function report(times) {
 function reportHook() {
   const run = (args, input) => {
     const start = performance.now();
-    execFileSync(process.execPath, args, { env: world.env, cwd: world.folder, input });
+    execFileSync(process.execPath, args, { env: world.env, cwd: world.folder, input, stdio: 'pipe' });
     return performance.now() - start;
   };
   run([CLI, 'worker', 'pause', 'w']);
   run([CLI, 'enqueue', 'w', 'Held', '--id', 'held']);
   const prompt = `(From x at 1Z via swarmq. swarmq report --root ${world.root} held done - and stop.)`;
   const payload = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 's', prompt });
-  const pairs = Array.from({ length: 40 }, () => [run([join(dirname(CLI), 'swarmq-hook.js')], payload), run(['-e', ''])]);
+  const pairs = Array.from({ length: 40 }, () => [
+    run([join(dirname(CLI), 'swarmq-hook.js')], payload),
+    run(['-e', '']),
+  ]);
   if (!world.read('store/hooks/held')) throw new Error('The hook recorded nothing.');
-  const [hook, bare] = [0, 1].map((side) => at(pairs.map((pair) => pair[side]), 0.5));
+  const [hook, bare] = [0, 1].map((side) =>
+    at(
+      pairs.map((pair) => pair[side]),
+      0.5,
+    ),
+  );
   console.log(`Hook ${hook.toFixed(1)} ms, bare Node start ${bare.toFixed(1)} ms, ratio ${(hook / bare).toFixed(2)}`);
   if (hook > 2 * bare) process.exitCode = 1;
 }

@@ -13,7 +13,11 @@ test('a usage limit holds mail and keeps the task open; at its reset one note sa
   await world.ok('wait', 'second');
   expect(agent.submitted().map((text) => text.split(' ')[0])).toEqual(['[TASK]', '[NOTE]', '[TASK]']);
   expect(agent.submitted()[1]).toMatch(/limit has reset.*Go on with task first/s);
-  expect((await world.json('show', 'first')).history.map(({ state }) => state)).toEqual(['queued', 'delivered', 'done']);
+  expect((await world.json('show', 'first')).history.map(({ state }) => state)).toEqual([
+    'queued',
+    'delivered',
+    'done',
+  ]);
 });
 
 test('a lapsed login ends the task with its error, and holds the rest until a person resumes', async ({ world }) => {

@@ -4,7 +4,12 @@ import { until } from '../support/until.js';
 
 describe.for(['box', 'line'])('a program with an input %s', (look) => {
   test('a reply puts help back to ack, and the same question can be asked again', async ({ world }) => {
-    const agent = await world.agent('w', { look, height: 60, reply: '[HELP] {id} Which one?', followUp: '[HELP] {id} Which one?' });
+    const agent = await world.agent('w', {
+      look,
+      height: 60,
+      reply: '[HELP] {id} Which one?',
+      followUp: '[HELP] {id} Which one?',
+    });
     await world.watch();
     expect((await world.run('enqueue', 'w', 'Do the job', '--id', 't1', '--wait')).code).toBe(3);
     await world.ok('reply', agent.pane, 'Guess');
@@ -25,7 +30,9 @@ test('a reply needs no watcher', async ({ world }) => {
   await Promise.all(['One', 'Two'].map((text) => world.run('reply', 'w', text)));
   await world.ok('reply', 'w', 'Three');
   const delivered = (await world.json('list', '--state', 'delivered')).length;
-  expect(agent.submitted()).toEqual(Array(delivered).fill(expect.stringMatching(/^\[REPLY\] \w+ (One|Two|Three)\n\n[^\n]*$/)));
+  expect(agent.submitted()).toEqual(
+    Array(delivered).fill(expect.stringMatching(/^\[REPLY\] \w+ (One|Two|Three)\n\n[^\n]*$/)),
+  );
 });
 
 test.for([
@@ -56,7 +63,11 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
 
   world.keys(agent.pane, 'x');
   await until(neighbour.input);
-  expect([neighbour.input(), agent.input().split('\r\x1b\x1b[200~').length, agent.input().endsWith('\rx')]).toEqual(['x', 2, true]);
+  expect([neighbour.input(), agent.input().split('\r\x1b\x1b[200~').length, agent.input().endsWith('\rx')]).toEqual([
+    'x',
+    2,
+    true,
+  ]);
 });
 
 test("cancel --interrupt stops a shell's task", async ({ world }) => {
@@ -78,6 +89,11 @@ test('fresh clears just before its own task, and is rejected where nothing can b
   await until(() => agent.submitted().includes('/clear'));
   await world.ok('enqueue', 'w', 'Urgent', '--priority', 'high', '--wait');
   await world.reaches('w/second', 'done');
-  expect(agent.submitted().map((text) => /First|Second|Urgent|\/clear/.exec(text)[0])).toEqual(['First', '/clear', 'Second', 'Urgent']);
+  expect(agent.submitted().map((text) => /First|Second|Urgent|\/clear/.exec(text)[0])).toEqual([
+    'First',
+    '/clear',
+    'Second',
+    'Urgent',
+  ]);
   expect((await world.run('enqueue', 'sh', 'true', '--fresh', '--wait')).code).toBe(4);
 });

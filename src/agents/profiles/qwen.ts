@@ -29,7 +29,7 @@ export const qwen: ProfileData = {
       name: 'sub-agents',
       state: 'busy',
       region: 'footer',
-      match: raw`· \d+ local agents?(?! done)|^ +○.? .*▶`,
+      match: raw`· \d+ local agent(?!s? paused)|^ +○.? .*▶`,
       reason: 'its sub-agents are working',
     },
     { name: 'steer-hint', state: 'busy', region: 'footer', match: '^ {2}Enter to steer' },
