@@ -62,7 +62,7 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
   await world.ok('cancel', 'waits', '--interrupt');
 
   world.keys(agent.pane, 'x');
-  await until(neighbour.input);
+  await until(() => neighbour.input() && agent.input().endsWith('x'));
   expect([neighbour.input(), agent.input().split('\r\x1b\x1b[200~').length, agent.input().endsWith('\rx')]).toEqual([
     'x',
     2,
