@@ -15,6 +15,12 @@ export async function readText(argument: string | undefined, file: string | unde
   return first ? `${first.trimEnd()}\n\n${second}` : second;
 }
 
+export async function requireText(argument: string | undefined, file: string | undefined): Promise<string> {
+  const text = await readText(argument, file);
+  if (text === undefined) throw new SwarmqError('no message was given', 'Pass it as an argument, - or --file.');
+  return text;
+}
+
 export function readDuration(flag: string, text: string): number {
   const result = duration.safeParse(text);
   if (result.success) return result.data;

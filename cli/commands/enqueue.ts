@@ -5,7 +5,7 @@ import { summariser } from '../../src/broker/summary.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
 import { printAccepted, warnIfUnwatched } from '../accepted.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';
-import { FILE_FLAG, readText } from '../input.ts';
+import { FILE_FLAG, requireText } from '../input.ts';
 import { addMessageFlags, readMessageFlags } from '../message-flags.ts';
 import { print, printJson, say } from '../output.ts';
 import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
@@ -42,8 +42,7 @@ async function run(
   if (!flags.all && first === undefined) throw new SwarmqError('no worker was named', 'Name one, or pass --all.');
   if (!flags.wait && (flags.timeout || flags.final)) throw new SwarmqError('--timeout and --final need --wait');
   const workers = flags.all ? everyAgent(queue, options.from) : [requireWorker(queue, first as string).name];
-  const body = await readText(flags.all ? first : second, flags.file);
-  if (body === undefined) throw new SwarmqError('no message was given', 'Pass it as an argument, - or --file.');
+  const body = await requireText(flags.all ? first : second, flags.file);
 
   const messages = workers.map((worker) => {
     const message = enqueue(queue, worker, body, options);

@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { reply } from '../../src/broker/reply.ts';
 import { summariser } from '../../src/broker/summary.ts';
-import { EXIT, SwarmqError } from '../../src/message/errors.ts';
+import { EXIT } from '../../src/message/errors.ts';
 import { rulesOf } from '../../src/message/states.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
-import { FILE_FLAG, readText } from '../input.ts';
+import { FILE_FLAG, requireText } from '../input.ts';
 import { printJson, say } from '../output.ts';
 
 export const define = (program: Command): Command =>
@@ -19,8 +19,7 @@ export const define = (program: Command): Command =>
     .addHelpText('after', example('swarmq reply reviewer "Use the main branch"'))
     .action(async (target: string, text: string | undefined, flags: JsonFlag & { file?: string }, command: Command) => {
       const queue = loadQueue(rootOf(command));
-      const body = await readText(text, flags.file);
-      if (body === undefined) throw new SwarmqError('no message was given', 'Pass it as an argument, - or --file.');
+      const body = await requireText(text, flags.file);
       const message = await reply(queue, target, body);
       const { id, worker, state, reason } = message;
       if (flags.json) printJson(summariser(queue)(message));

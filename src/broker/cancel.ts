@@ -4,8 +4,7 @@ import { isFinal } from '../message/states.ts';
 import { reread, type Stored } from '../store/journal.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { transition } from '../store/transition.ts';
-import { userName } from '../system/users.ts';
-import { ownWorker } from './enqueue.ts';
+import { ownName } from './enqueue.ts';
 import { findMessage } from './lookup.ts';
 import type { Queue } from './queue.ts';
 
@@ -28,7 +27,7 @@ export async function cancel(queue: Queue, ref: string): Promise<Stored> {
       : message.attempt
         ? ' after its delivery'
         : '';
-    const reason = `cancelled by ${ownWorker(queue) ?? userName()}${when}`;
+    const reason = `cancelled by ${ownName(queue)}${when}`;
     const cancelled = transition(layout, message, {
       state: 'cancelled',
       reason,

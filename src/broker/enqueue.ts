@@ -14,7 +14,7 @@ import { type Queue, requireWorker } from './queue.ts';
 export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}): Stored {
   const { layout, config } = queue;
   requireWorker(queue, worker);
-  const defaults = { from: ownWorker(queue) ?? userName(), ttl: config.settings.ttl };
+  const defaults = { from: ownName(queue), ttl: config.settings.ttl };
   return mend(layout, accept(layout, { worker, body: checkBody(body), options, defaults, arrived: now() }));
 }
 
@@ -42,8 +42,11 @@ export function everyAgent(queue: Queue, from: string | undefined = ownWorker(qu
   throw new SwarmqError('there is no worker but the sender and the shells', 'See `swarmq worker list`.');
 }
 
+/** Who runs this command: the worker whose pane it is in, else the user. */
+export const ownName = (queue: Queue): string => ownWorker(queue) ?? userName();
+
 /** The worker whose pane this process runs in. */
-export function ownWorker({ config }: Queue): string | undefined {
+function ownWorker({ config }: Queue): string | undefined {
   const own = ownPane();
   return [...config.workers.values()].find(({ socket, pane }) => socket === own?.socket && pane === own.pane)?.name;
 }

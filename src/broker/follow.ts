@@ -68,7 +68,7 @@ export class Follower {
     }
 
     if (!rulesOf(task).holdsWorker) return undefined;
-    const reply = heard?.reply || jobOutput(layout, task.id);
+    const reply = heard?.reply;
     const isAtWork = task.state === 'delivered' || task.state === 'ack';
     if (hasVanished)
       this.#giveUp(
@@ -83,9 +83,10 @@ export class Follower {
     return undefined;
   }
 
-  #giveUp(task: Stored, reason: string, reply: string): boolean {
+  #giveUp(task: Stored, reason: string, said: string | undefined): boolean {
     const { layout } = this.#queue;
     if (refresh(layout, task).bytes !== task.bytes || hasUnreadReport(layout, task)) return false;
+    const reply = said || jobOutput(layout, task.id);
     const text = reply.split('\n').slice(-LAST_WORDS_LINES).join('\n');
     return (
       transition(layout, task, { state: 'unreported', reason, text, reply, basis: task.history.length }) !== undefined

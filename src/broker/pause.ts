@@ -1,13 +1,12 @@
 import { writePause } from '../store/notes.ts';
-import { userName } from '../system/users.ts';
-import { ownWorker } from './enqueue.ts';
+import { ownName } from './enqueue.ts';
 import { dismissLimit } from './limits.ts';
 import { withPanes } from './panes.ts';
 import { type Queue, requireWorker } from './queue.ts';
 
 /** Holds a worker's mail. Its open task goes on, and can be answered. */
 export const pauseWorker = (queue: Queue, name: string): void =>
-  writePause(queue.layout, requireWorker(queue, name).name, `by ${ownWorker(queue) ?? userName()}`);
+  writePause(queue.layout, requireWorker(queue, name).name, `by ${ownName(queue)}`);
 
 /** Lets mail flow again, also past a notice of a limit or a lapsed login that is still on the screen. */
 export async function resumeWorker(queue: Queue, name: string): Promise<void> {

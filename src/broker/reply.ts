@@ -8,11 +8,10 @@ import type { Stored } from '../store/journal.ts';
 import { refresh } from '../store/refresh.ts';
 import { runningWatcher, takeSeat } from '../store/seat.ts';
 import { mend } from '../store/transition.ts';
-import { userName } from '../system/users.ts';
 import { ownPane } from '../tmux/targets.ts';
 import { resume } from './deliver.ts';
 import { Dispatcher } from './dispatch.ts';
-import { ownWorker } from './enqueue.ts';
+import { ownName } from './enqueue.ts';
 import { currentMessage, findMessage } from './lookup.ts';
 import { type Panes, withPanes } from './panes.ts';
 import { type Queue, requireWorker } from './queue.ts';
@@ -22,7 +21,7 @@ import { describeLook } from './reasons.ts';
 const REPLY_TTL_MS = 6000;
 
 /** Answers a worker that waits, and returns once the reply has ended in some state. */
-export function reply(queue: Queue, target: string, text: string, from?: string): Promise<Stored> {
+export function reply(queue: Queue, target: string, text: string): Promise<Stored> {
   const { layout } = queue;
   const body = checkBody(text);
   const { worker, task } = resolveTarget(queue, target);
@@ -33,7 +32,7 @@ export function reply(queue: Queue, target: string, text: string, from?: string)
     }
     const isQuestion = task?.state === 'help' || task?.state === 'wait';
     const answers = task && { task: task.id, ...(isQuestion && { basis: task.history.length }) };
-    const defaults = { from: from ?? ownWorker(queue) ?? userName(), ttl: REPLY_TTL_MS };
+    const defaults = { from: ownName(queue), ttl: REPLY_TTL_MS };
     const arrival = { worker: worker.name, body, kind: 'reply', options: { priority: 'high' }, defaults } as const;
     let message = mend(layout, accept(layout, { ...arrival, arrived: Date.now(), ...(answers && { answers }) }));
     while (message.state === 'queued') {
