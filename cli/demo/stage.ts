@@ -1,6 +1,7 @@
 // Where the demo plays: a temporary folder, a private tmux server, and the real CLI.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,7 +22,8 @@ const MAX_TMPDIR_LENGTH = 70;
 
 export async function withStage(play: (stage: Stage) => Promise<void>): Promise<void> {
   const folder = mkdtempSync(join(tmpdir().length > MAX_TMPDIR_LENGTH ? '/tmp' : tmpdir(), 'swarmq-demo-'));
-  const env = { PATH: process.env.PATH, HOME: folder, SWARMQ_ROOT: join(folder, 'queue') };
+  // A bash that is hung up on would write its history into the folder while that is being removed.
+  const env = { PATH: process.env.PATH, HOME: folder, HISTFILE: '', SWARMQ_ROOT: join(folder, 'queue') };
   const tmux = new ScratchServer(join(folder, 'tmux'), env);
   const interrupt = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -49,7 +51,7 @@ export async function withStage(play: (stage: Stage) => Promise<void>): Promise<
   } finally {
     await run('stop');
     tmux.kill();
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

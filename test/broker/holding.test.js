@@ -60,7 +60,10 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
     world.drop('w', 'job.md', 'Do the job');
     expect(await world.reaches('w/job', 'uncertain')).toMatch(/Enter was withheld/);
     expect(agent.input()).not.toContain('\r');
-    expect(world.buffers()).toBe('');
+    await until(
+      () => world.buffers() === '',
+      () => 'the unused Enter to be deleted',
+    );
   });
 
   test('a dialog that opens at the first Enter gets no second', async ({ world }) => {

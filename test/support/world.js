@@ -1,6 +1,7 @@
 // A project, and a real tmux server on a private socket.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Project } from './project.js';
@@ -101,7 +102,8 @@ export class World extends Project {
     } catch {
       // The test never started a server, or ended it.
     }
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    // Unlike rmSync, this lists the folder again at each retry, and so finds what a dying program wrote.
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
