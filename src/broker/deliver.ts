@@ -42,13 +42,16 @@ export async function deliver(
   provide(layout, message, parcel, view);
   // The buffers come first: a claim whose buffers are missing means that they were pasted.
   await buffers.load(parcel.parts);
+  // The pane is read again while the claim is synced.
+  const glance = panes.glance(worker);
   const claimed = Date.now() < expiresAt(message) && append(layout, message, { type: 'claim', claim });
+  const [again, { state }] = await Promise.all([glance, confirmed]);
   if (!claimed) return buffers.discard();
   clearReports(layout, claimed);
 
-  const isReading = (await confirmed).state === seen.state;
-  const now = performance.now() - view.at < FRESH_MS ? seen : await panes.glance(worker);
-  const isSame = isReading && now.state === seen.state && now.prompt === seen.prompt && Date.now() < expiresAt(message);
+  const now = performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
+  const isSame =
+    state === seen.state && now.state === seen.state && now.prompt === seen.prompt && Date.now() < expiresAt(message);
   if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
     return submit(courier, { worker, message: claimed, claim, parcel, buffers, pressed: false });
   }

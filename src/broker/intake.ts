@@ -3,13 +3,15 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { type Drop, finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
 import { type InboxHints, watchInboxes } from '../store/inbox-hints.ts';
 import type { Stored } from '../store/journal.ts';
-import { displacedDrops, pickUp } from '../store/pickup.ts';
+import { acceptDrop, displacedDrops, finishPickup, type Taken } from '../store/pickup.ts';
 import type { Queue } from './queue.ts';
 
 export interface IntakeEvents {
   message(message: Stored): void;
-  /** A batch is in, so its worker may go on. */
-  batchDone(worker: string): void;
+  /** Files have been found, and are about to be picked up. */
+  batchFound(worker: string): void;
+  /** A batch is in, so its worker may go on. Settles once that has had its chance. */
+  batchDone(worker: string): Promise<void>;
   complain(error: unknown): void;
 }
 
@@ -37,7 +39,7 @@ export class Intake {
   /** Looks at every inbox, for what no event announced. */
   scan(): void {
     const { layout } = this.#queue;
-    for (const drop of finishedDrops(displacedDrops(layout))) this.#take(drop);
+    for (const drop of finishedDrops(displacedDrops(layout))) this.#finish(this.#accept(drop));
     for (const worker of listInboxes(layout).workers) this.#drain(worker);
   }
 
@@ -75,25 +77,39 @@ export class Intake {
     const drops = listDrops(this.#queue.layout, worker);
     if (drops.length === 0) return false;
     this.#inBatch.add(worker);
+    this.#events.batchFound(worker);
+    let last: Taken | undefined;
     try {
       await nextTurn();
       await nextTurn();
       const finished = finishedDrops(drops, this.#hints?.wasRenamedIn);
-      for (const [index, drop] of finished.entries()) {
-        if (index > 0) await nextTurn();
-        if (!this.#signal.aborted) this.#take(drop);
+      for (const drop of finished) {
+        if (last) await nextTurn();
+        this.#finish(last);
+        last = this.#signal.aborted ? undefined : this.#accept(drop);
       }
       return finished.length < drops.length;
     } finally {
       this.#inBatch.delete(worker);
-      this.#events.batchDone(worker);
+      // The message is safe on disk, so its markers need not delay its delivery.
+      await this.#events.batchDone(worker);
+      this.#finish(last);
     }
   }
 
-  #take(drop: Drop): void {
+  #accept(drop: Drop): Taken | undefined {
     try {
-      const message = pickUp(this.#queue.layout, drop, this.#queue.config.settings.ttl);
-      if (message) this.#events.message(message);
+      const taken = acceptDrop(this.#queue.layout, drop, this.#queue.config.settings.ttl);
+      if (taken) this.#events.message(taken.message);
+      return taken;
+    } catch (error) {
+      return void this.#events.complain(error);
+    }
+  }
+
+  #finish(taken: Taken | undefined): void {
+    try {
+      if (taken) finishPickup(this.#queue.layout, taken);
     } catch (error) {
       this.#events.complain(error);
     }

@@ -33,6 +33,7 @@ export interface LaneContext {
 
 const SLOWEST_MS = 250;
 const RETRY_MS = 1000;
+const HEAD_START_MS = 15;
 /** A broken agent would otherwise use up its whole queue. */
 const ERRORS_TO_PAUSE = 3;
 const REMOVED: Look = {
@@ -50,6 +51,7 @@ export class Lane {
   readonly #context: LaneContext;
   readonly #alarm = new Alarm();
   readonly #lookout: Lookout;
+  #stepped: Alarm | undefined;
   #followers = new Map<string, Follower>();
   #hold: string | undefined;
   #errorsInARow = 0;
@@ -69,16 +71,31 @@ export class Lane {
     this.#alarm.ring();
   }
 
+  /** Mail is on its way, so the pane can be read while that is written to disk. */
+  anticipate(): void {
+    const worker = this.#context.queue.config.workers.get(this.name);
+    if (worker && !this.isActive) this.#lookout.lookAhead(worker);
+  }
+
+  /** Wakes the lane, and gives it a moment to act before the caller takes the processor again. */
+  hurry(): Promise<void> {
+    this.wake();
+    this.#stepped = new Alarm();
+    return this.#stepped.sleep(HEAD_START_MS, this.#context.stopping);
+  }
+
   async #run(): Promise<void> {
     const { stopping, complain } = this.#context;
     for (let delay = Number.POSITIVE_INFINITY; ; ) {
       this.isActive = Number.isFinite(delay);
       await (delay === 0 ? nextTurn() : this.#alarm.sleep(delay, stopping));
       if (stopping.aborted) return;
+      this.isActive = true;
       delay = await this.#step().catch((error) => {
         complain(error);
         return RETRY_MS;
       });
+      this.#stepped?.ring();
     }
   }
 

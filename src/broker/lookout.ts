@@ -15,6 +15,7 @@ const ANNOUNCED_MS = 1000;
 const CLEARING_MS = 400;
 const WORKING_PAUSE_MS = 40;
 const MODE_LIFE_MS = 5000;
+const AHEAD_LIFE_MS = 20;
 
 export class Lookout {
   readonly #courier: Courier;
@@ -27,6 +28,8 @@ export class Lookout {
   #unsettledUntil = 0;
   #shown: string | undefined;
   #confirmed: { at: number; look: Look } | undefined;
+  #tty: string | undefined;
+  #ahead: { at: number; glance: Promise<Look | undefined> } | undefined;
 
   constructor(courier: Courier) {
     this.#courier = courier;
@@ -63,10 +66,23 @@ export class Lookout {
     this.#idle.of(undefined);
   }
 
+  /** Starts the next look early. It only chooses what goes: a delivery looks again before it pastes. */
+  lookAhead(worker: Worker): void {
+    const { panes } = this.#courier;
+    const tty = this.#tty;
+    if (tty === undefined) return;
+    const [glance, mode] = [panes.glance(worker), panes.terminals.mode(tty)];
+    const withMode = (look: Look): Look => (look.view?.pane.tty === tty ? { ...look, mode } : look);
+    this.#ahead = { at: performance.now(), glance: glance.then(withMode, () => undefined) };
+  }
+
   /** `isHasty` believes an idle screen without asking the terminal, for a caller that will ask before it acts. */
   async look(worker: Worker, isHasty: boolean, task: Stored | undefined): Promise<Look> {
     const { panes } = this.#courier;
-    const glance = await panes.glance(worker);
+    const ahead = this.#ahead && performance.now() - this.#ahead.at < AHEAD_LIFE_MS ? this.#ahead.glance : undefined;
+    this.#ahead = undefined;
+    const glance = (await ahead) ?? (await panes.glance(worker));
+    this.#tty = glance.view?.pane.tty;
     const shown = [glance.reason, glance.view?.pane.cursorX, ...(glance.view?.screen.rows ?? [])].join('\n');
     if (shown !== this.#shown) {
       [this.#shown, this.#confirmed] = [shown, undefined];

@@ -7,7 +7,7 @@ import { digest } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
 import type { Layout } from '../store/layout.ts';
 import { system } from '../system/index.ts';
-import { TerminalProbe } from '../system/terminal.ts';
+import { type TerminalMode, TerminalProbe } from '../system/terminal.ts';
 import { type Capture, capturePane, learnedPromptOf, type Pane } from '../tmux/panes.ts';
 import { TmuxError, TmuxServer } from '../tmux/server.ts';
 import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
@@ -28,6 +28,8 @@ export interface View {
 export interface Look extends Judged {
   /** Absent when the worker's own pane cannot be seen. */
   view?: View;
+  /** The terminal's mode, where that was asked for together with the screen. */
+  mode?: Promise<TerminalMode | undefined>;
 }
 
 /** What `worker add` leaves on the pane, so that an edit of swarmq.yaml cannot change how a pane is treated. */
@@ -112,7 +114,7 @@ export class Panes {
   /** Adds the terminal's mode, which costs a process, and which alone tells a password prompt. */
   async confirm(worker: Worker, look: Look): Promise<Look> {
     if (!look.view || look.state === 'gone' || OBSTACLES.some(([, { rule }]) => rule === look.rule)) return look;
-    const mode = await this.terminals.mode(look.view.pane.tty);
+    const mode = await (look.mode ?? this.terminals.mode(look.view.pane.tty));
     if (mode === 'secret') return { ...look, ...PASSWORD };
     if (look.state === 'busy' || (mode && this.driver(worker).readsIn(mode))) return look;
     return look.state === 'idle' || worker.agent === 'shell' ? { ...look, ...NOT_READING } : look;

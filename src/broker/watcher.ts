@@ -13,7 +13,7 @@ import { fingerprint } from '../store/writers.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, sweepBuffers } from './deliver.ts';
 import { loadProfiles } from './drivers.ts';
-import { Intake } from './intake.ts';
+import { Intake, type IntakeEvents } from './intake.ts';
 import { Lane, type LaneContext } from './lane.ts';
 import { Panes } from './panes.ts';
 import type { Queue } from './queue.ts';
@@ -65,8 +65,13 @@ class Watcher implements LaneContext {
     this.#seat = seat;
     this.#options = options;
     setMaxListeners(0, this.stopping);
-    const batchDone = (worker: string): void => this.#lanes.get(worker)?.wake();
-    this.#intake = new Intake(queue, { message: this.track, batchDone, complain: this.complain }, this.stopping);
+    const events: IntakeEvents = {
+      message: this.track,
+      batchFound: (worker) => this.#lanes.get(worker)?.anticipate(),
+      batchDone: async (worker) => this.#lanes.get(worker)?.hurry(),
+      complain: this.complain,
+    };
+    this.#intake = new Intake(queue, events, this.stopping);
   }
 
   async run(): Promise<void> {

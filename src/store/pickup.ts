@@ -9,14 +9,28 @@ import { userName } from '../system/users.ts';
 import { type Arrival, accept } from './accept.ts';
 import { ifPresent, listFolder, move, readRegular, remove, statOf } from './files.ts';
 import type { Drop } from './inbox.ts';
-import { append, isKnownId, readMessage, type Stored } from './journal.ts';
+import { append, isKnownId, readMessage, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { publish, takeName } from './outbox.ts';
 import { retire } from './transition.ts';
 import { fingerprint } from './writers.ts';
 
+/** A drop whose message is stored, and whose file is still in the inbox. */
+export interface Taken {
+  drop: Drop;
+  message: Stored;
+  /** The name of its markers. */
+  name: string;
+  isRejected: boolean;
+}
+
 /** Undefined when the file has changed or gone since it was listed. */
 export function pickUp(layout: Layout, drop: Drop, defaultTtl: number | null): Stored | undefined {
+  const taken = acceptDrop(layout, drop, defaultTtl);
+  return taken && finishPickup(layout, taken);
+}
+
+export function acceptDrop(layout: Layout, drop: Drop, defaultTtl: number | null): Taken | undefined {
   const { worker, file, stats } = drop;
   const stem = basename(file, extname(file));
   const key = digest(`${worker}/${file} ${fingerprint(stats)} ${stats.ctimeNs}`);
@@ -27,9 +41,6 @@ export function pickUp(layout: Layout, drop: Drop, defaultTtl: number | null): S
     drop: { file, name, key },
   });
 
-  let message: Stored;
-  let name = stem;
-  let kept = false;
   try {
     const bytes = readDrop(drop);
     if (!bytes || !isUnchanged(drop)) return undefined;
@@ -37,22 +48,28 @@ export function pickUp(layout: Layout, drop: Drop, defaultTtl: number | null): S
     if (parsed.options.id !== stem && isKnownId(layout, stem)) {
       throw new SwarmqError(`its name is the id of another message, ${stem}`, 'Rename the file.');
     }
-    message = accept(layout, { ...arrival(stem), ...parsed });
+    return { drop, name: stem, isRejected: false, message: accept(layout, { ...arrival(stem), ...parsed }) };
   } catch (error) {
     if (!(error instanceof SwarmqError)) throw error;
     if (!isUnchanged(drop)) return undefined;
-    name = isKnownId(layout, stem) ? file : stem;
-    kept = true;
-    message = accept(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
+    const name = isKnownId(layout, stem) ? file : stem;
+    const message = accept(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
+    return { drop, name, isRejected: true, message };
   }
+}
 
+/** Gives the message its file's name and its markers, and takes the file out of the inbox. */
+export function finishPickup(layout: Layout, { drop, name, isRejected, ...taken }: Taken): Stored {
+  const { worker, file } = drop;
+  let message = reread(layout, taken.message);
   if (!isKnownId(layout, name) || (name === message.id && worker !== message.worker)) {
     const isKnown = message.aliases.some((alias) => alias.worker === worker && alias.name === name);
     message = (!isKnown && append(layout, message, { type: 'alias', worker, name })) || message;
     takeName(layout, { worker, name }, message.id);
   }
   message = retire(layout, publish(layout, message));
-  if (kept) ifPresent(() => move(drop.path, layout.rejected(message.id, file)));
+  if (!isUnchanged(drop)) return message;
+  if (isRejected) ifPresent(() => move(drop.path, layout.rejected(message.id, file)));
   else discard(layout, drop, message.id);
   return message;
 }
