@@ -1,4 +1,5 @@
 // Looking at a worker's pane. Every key that swarmq sends follows a look from here.
+
 import type { Driver, Reading } from '../agents/driver.ts';
 import { labelOf, mainProgram, type Program, programOf } from '../agents/program.ts';
 import { Screen } from '../agents/screen.ts';
@@ -8,8 +9,9 @@ import type { Worker } from '../store/config.ts';
 import type { Layout } from '../store/layout.ts';
 import { system } from '../system/index.ts';
 import { type TerminalMode, TerminalProbe } from '../system/terminal.ts';
+import { OneShotClient } from '../tmux/one-shot.ts';
 import { type Capture, capturePane, learnedPromptOf, type Pane } from '../tmux/panes.ts';
-import { TmuxError, TmuxServer } from '../tmux/server.ts';
+import { TmuxError, type TmuxServer } from '../tmux/server.ts';
 import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
 import { type Judged, judgeLimit } from './limits.ts';
 
@@ -70,15 +72,17 @@ export class Panes {
   profiles: Profiles = loadProfiles();
   readonly terminals = new TerminalProbe();
   readonly #layout: Layout;
+  readonly #connect: (socket: string) => TmuxServer;
   readonly #servers = new Map<string, TmuxServer>();
   readonly #drivers = new WeakMap<Worker, Driver>();
 
-  constructor(layout: Layout) {
+  constructor(layout: Layout, connect = (socket: string): TmuxServer => new OneShotClient(socket)) {
     this.#layout = layout;
+    this.#connect = connect;
   }
 
   server(socket: string): TmuxServer {
-    if (!this.#servers.has(socket)) this.#servers.set(socket, new TmuxServer(socket));
+    if (!this.#servers.has(socket)) this.#servers.set(socket, this.#connect(socket));
     return this.#servers.get(socket) as TmuxServer;
   }
 

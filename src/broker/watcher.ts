@@ -1,4 +1,5 @@
 // The watch loop: keeps each worker's lane in step with the disk. Events make it quick; the sweep makes it right.
+
 import { setMaxListeners } from 'node:events';
 import { describeError, SwarmqError } from '../message/errors.ts';
 import { isFinal, isReport } from '../message/states.ts';
@@ -10,6 +11,7 @@ import { refresh } from '../store/refresh.ts';
 import { type Seat, takeSeat } from '../store/seat.ts';
 import { mend } from '../store/transition.ts';
 import { fingerprint } from '../store/writers.ts';
+import { ControlClient } from '../tmux/control.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, sweepBuffers } from './deliver.ts';
 import { loadProfiles } from './drivers.ts';
@@ -30,7 +32,7 @@ const GRACE_MS = 4000;
 
 /** Runs until the signal, `swarmq stop`, or another watcher's taking over. */
 export async function runWatcher(queue: Queue, options: WatchOptions): Promise<void> {
-  const panes = new Panes(queue.layout);
+  const panes = new Panes(queue.layout, (socket) => new ControlClient(socket));
   const seat = await takeSeat(queue.layout);
   try {
     await new Watcher(queue, panes, seat, options).run();

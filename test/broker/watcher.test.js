@@ -109,3 +109,13 @@ test('a damaged journal is kept and reported, and stops nothing else', async ({ 
   await world.ok('enqueue', 'w', 'Do the job', '--wait');
   expect((await world.json('status')).problems).toEqual([expect.stringContaining('bad is damaged')]);
 });
+
+test('commands attach no client, since control clients that come and go together can crash tmux', async ({ world }) => {
+  await world.agent('w');
+  world.tmux('set-hook', '-g', 'client-attached', 'set-option -g @attached yes');
+  const runs = await Promise.all(Array.from({ length: 8 }, () => world.json('peek', 'w')));
+  expect(runs.map(({ state }) => state)).toEqual(Array(8).fill('idle'));
+  expect(world.tmux('show-options', '-gqv', '@attached')).toBe('');
+  await world.watch();
+  await until(() => world.tmux('show-options', '-gqv', '@attached') === 'yes');
+});

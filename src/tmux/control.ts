@@ -1,0 +1,114 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { nonce } from '../message/names.ts';
+import { type Command, commandLine } from './quote.ts';
+import { type Block, replyReader } from './replies.ts';
+import { ANSWER_MS, clientEnv, explainExit, noAnswer, TmuxError, type TmuxServer } from './server.ts';
+
+// -N: never start a server. -u: UTF-8 with no locale. -E: leave the session's environment alone.
+const ATTACH = ['-N', '-u', '-C', 'attach-session', '-E', '-f', 'no-output,ignore-size'];
+
+// A control client whose parent dies with a reply pending hangs for ever, and keeps a new server from starting. The
+// subshell kills it when descriptor 3 closes without a word, which is when this process has died.
+const GUARDED = '(read -r _ <&3 || kill -9 $$) >/dev/null 2>&1 & exec tmux "$@" 3<&-';
+
+interface Request {
+  sentinel: string;
+  blocks: Block[];
+  resolve(blocks: Block[]): void;
+  reject(error: TmuxError): void;
+}
+
+/** The watcher's control-mode connection to a tmux server. It is made on first use, and again after it drops. */
+export class ControlClient implements TmuxServer {
+  readonly socket: string;
+  #client: ChildProcess | undefined;
+  #requests: Request[] = [];
+  #deadline: NodeJS.Timeout | undefined;
+
+  constructor(socket: string) {
+    this.socket = socket;
+  }
+
+  async run(...commands: Command[]): Promise<string[][]> {
+    this.#client ??= this.#attach();
+    // How many replies a line gets depends on failures and conditions, so a second line marks the end.
+    const sentinel = nonce();
+    this.#client.stdin?.write(`${commandLine(commands)}\ndisplay-message -p ${sentinel}\n`);
+    const blocks = await new Promise<Block[]>((resolve, reject) => {
+      if (this.#requests.push({ sentinel, blocks: [], resolve, reject }) === 1) this.#expectAnswer();
+    });
+    const failure = blocks.find(({ failed }) => failed);
+    if (failure) throw new TmuxError('refused', `tmux: ${failure.lines.join(' ')}`);
+    return blocks.map(({ lines }) => lines);
+  }
+
+  async close(): Promise<void> {
+    const client = this.#client;
+    if (!client) return;
+    const exited = once(client, 'exit').catch(() => undefined);
+    client.stdin?.end();
+    const impatience = setTimeout(() => client.kill('SIGKILL'), 1000);
+    await exited;
+    clearTimeout(impatience);
+  }
+
+  #attach(): ChildProcess {
+    // Detached, so that Ctrl-C at the watcher's terminal lets a delivery finish.
+    const args = ['-c', GUARDED, 'swarmq', '-S', this.socket, ...ATTACH];
+    const client = spawn('/bin/sh', args, {
+      env: clientEnv(),
+      detached: true,
+      stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    });
+    const guard = client.stdio[3] as Writable;
+    let complaint = '';
+    const read = replyReader((block) => this.#client === client && this.#receive(block));
+    createInterface({ input: client.stdout as Readable }).on('line', (line) => {
+      if (line === 'no sessions') complaint += line;
+      read(line);
+    });
+    client.stderr?.on('data', (data) => {
+      complaint += data;
+    });
+    for (const pipe of [client.stdin, guard]) pipe?.on('error', () => undefined);
+    client.on('exit', () => guard.end('\n'));
+    client.on('close', (code) => this.#drop(client, explainExit(this.socket, code, complaint.trim())));
+    client.on('error', (error) => this.#drop(client, new TmuxError('lost', `cannot run tmux: ${error.message}`)));
+    return client;
+  }
+
+  #receive(block: Block): void {
+    const [request] = this.#requests;
+    if (block.lines[0] !== request?.sentinel) {
+      request?.blocks.push(block);
+      return;
+    }
+    this.#requests.shift();
+    this.#expectAnswer();
+    request?.resolve(request.blocks);
+  }
+
+  #expectAnswer(): void {
+    clearTimeout(this.#deadline);
+    const [client, request] = [this.#client, this.#requests[0]];
+    if (!client || !request) return;
+    const giveUp = (): void => {
+      if (this.#requests[0] !== request) return;
+      this.#drop(client, noAnswer(this.socket));
+    };
+    // The answer may be waiting to be read, if it was this process that stood still.
+    this.#deadline = setTimeout(() => setImmediate(giveUp), ANSWER_MS);
+  }
+
+  #drop(client: ChildProcess, error: TmuxError): void {
+    if (this.#client !== client) return;
+    this.#client = undefined;
+    clearTimeout(this.#deadline);
+    client.kill('SIGKILL');
+    for (const pipe of [client.stdin, client.stdout, client.stderr]) pipe?.destroy();
+    for (const { reject } of this.#requests.splice(0)) reject(error);
+  }
+}
