@@ -41,3 +41,9 @@ async function readStream(name: string, stream: Readable): Promise<string> {
     throw new SwarmqError(`cannot use ${name}: ${describeError(error)}`);
   }
 }
+
+export function readSince(text: string): number {
+  // A date alone would be read as UTC.
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  return Number.isNaN(time) ? Date.now() - readDuration('--since', text) : time;
+}

@@ -5,7 +5,7 @@ export const print = (text: string): void => void process.stdout.write(withFinal
 
 export const say = (text: string): void => void process.stderr.write(withFinalNewline(inert(text)));
 
-export function printJson(data: unknown): void {
+export function printJson(data: unknown, indent = 2): void {
   const escaped = (char: string): string => `\\u00${char.charCodeAt(0).toString(16)}`;
-  process.stdout.write(`${JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escaped)}\n`);
+  process.stdout.write(`${JSON.stringify(data, null, indent).replace(/[\x7f-\x9f]/g, escaped)}\n`);
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Queue } from '../src/broker/queue.ts';
-import { summariser } from '../src/broker/summary.ts';
+import { describeDialog } from '../src/broker/reasons.ts';
+import { summariser, withDialog } from '../src/broker/summary.ts';
 import { type WaitOptions, waitFor } from '../src/broker/wait.ts';
 import { EXIT } from '../src/message/errors.ts';
 import type { JsonFlag } from './command.ts';
@@ -25,14 +26,20 @@ export const readWaitFlags = ({ any, final, timeout }: WaitFlags): WaitOptions =
 });
 
 export async function waitAndPrint(queue: Queue, refs: string[], options: WaitOptions, json?: boolean): Promise<void> {
-  const { messages, exitCode } = await waitFor(queue, refs, options);
-  const summaries = messages.map(summariser(queue));
+  const progress = process.stderr.isTTY ? (await import('./progress.ts')).showProgress(queue) : undefined;
+  const waiting = waitFor(queue, refs, { ...options, ...(progress && { onProgress: progress.update }) });
+  const { messages, exitCode, dialogs } = await waiting.finally(progress?.clear);
+  const summaries = messages.map(summariser(queue)).map((summary) => withDialog(summary, dialogs));
   const [only] = refs.length === 1 ? summaries : [];
   process.exitCode = exitCode;
   if (json) printJson(only ?? summaries);
   else if (!only) print(summaries.map(({ id, state }) => `${id} ${state}`).join('\n'));
-  else if (exitCode !== EXIT.timeout) print(only.text);
+  else if (exitCode !== EXIT.timeout && !only.dialog) print(only.text);
 
+  for (const dialog of json ? [] : dialogs) (only ? print : say)(describeDialog(dialog));
+  for (const { task, token } of dialogs)
+    say(`swarmq: a dialog blocks ${task}. Answer it with: swarmq reply ${task} --choose N --dialog ${token}`);
+  if (dialogs.length > 0) return;
   const timedOut = exitCode === EXIT.timeout ? 'timed out; ' : '';
   if (only && exitCode !== 0) say(`swarmq: ${timedOut}${only.id} is ${only.state}${only.reason && `: ${only.reason}`}`);
   else if (timedOut) say('swarmq: timed out');

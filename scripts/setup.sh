@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes a fresh clone ready: npm packages, tmux and the bundle. With --tests, also zsh, which the tests drive.
+# Makes a fresh clone ready: npm packages, tmux and the bundle. With --tests, also the programs that the tests drive.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -26,7 +26,7 @@ fail() {
 }
 
 need tmux
-[ "${1:-}" != --tests ] || need zsh
+if [ "${1:-}" = --tests ]; then need zsh; need curl; fi
 
 if ! cmp -s package-lock.json node_modules/.installed-from; then
   npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2

@@ -4,6 +4,7 @@ import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
 import { printAccepted, warnIfUnwatched } from '../accepted.ts';
+import { ALL_FLAG, readArguments } from '../addressing.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
 import { addMessageFlags, readMessageFlags } from '../message-flags.ts';
@@ -19,7 +20,7 @@ export function define(program: Command): void {
     .argument('[worker]')
     .argument('[body]', 'the text, or - for standard input')
     .option(...FILE_FLAG)
-    .option('--all', 'in place of a worker: every one but the sender and the shells');
+    .option(...ALL_FLAG);
   addMessageFlags(command).option('--wait', 'wait for the result, as `swarmq wait` does');
   addWaitFlags(command)
     .option(...JSON_FLAG)
@@ -36,13 +37,11 @@ async function run(
   const queue = loadQueue(rootOf(command));
   const options = readMessageFlags(flags);
   const waiting = readWaitFlags(flags);
-  if (flags.all && second !== undefined)
-    throw new SwarmqError('--all stands in place of a worker', 'Give one or the other.');
+  const [address, text] = readArguments(first, second, flags.all);
   if (flags.all && options.id) throw new SwarmqError('--all makes one message for each worker, so it takes no --id');
-  if (!flags.all && first === undefined) throw new SwarmqError('no worker was named', 'Name one, or pass --all.');
   if (!flags.wait && (flags.timeout || flags.final)) throw new SwarmqError('--timeout and --final need --wait');
-  const workers = flags.all ? everyAgent(queue, options.from) : [requireWorker(queue, first as string).name];
-  const body = await requireText(flags.all ? first : second, flags.file);
+  const workers = address === undefined ? everyAgent(queue, options.from) : [requireWorker(queue, address).name];
+  const body = await requireText(text, flags.file);
 
   const messages = workers.map((worker) => {
     const message = enqueue(queue, worker, body, options);

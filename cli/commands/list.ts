@@ -5,7 +5,7 @@ import { summariser } from '../../src/broker/summary.ts';
 import { outcomeText } from '../../src/message/message.ts';
 import { STATE_NAMES } from '../../src/message/states.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
-import { readDuration } from '../input.ts';
+import { readSince } from '../input.ts';
 import { printJson, say } from '../output.ts';
 import { age, excerpt, printTable } from '../table.ts';
 
@@ -54,10 +54,4 @@ function list(flags: Flags, command: Command): void {
     ]);
     printTable(['ID', 'WORKER', 'NAME', 'KIND', 'STATE', 'FROM', 'AGE', 'TEXT'], rows);
   }
-}
-
-function readSince(text: string): number {
-  // A date alone would be read as UTC.
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
-  return Number.isNaN(time) ? Date.now() - readDuration('--since', text) : time;
 }

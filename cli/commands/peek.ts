@@ -28,10 +28,11 @@ export const define = (program: Command): Command =>
       say(`Saved ${path}. Correct the state on its first line if that is wrong, and check it for secrets.`);
     });
 
-function printPeek({ screen, state, rule, reason, agent, verified, options }: Omit<Peek, 'fixture'>): void {
+function printPeek({ screen, state, rule, reason, agent, verified, options, token }: Omit<Peek, 'fixture'>): void {
   if (screen) print(`${screen}\n\n`);
   print(`state    ${state}${reason && `: ${reason}`}\nrule     ${rule}`);
   if (verified) print(`profile  ${agent}, verified on ${verified}`);
+  if (token) print(`dialog   ${token}`);
   for (const { number, label, selected } of options)
     print(`option   ${number}. ${label}${selected ? ' (selected)' : ''}`);
 }

@@ -1,30 +1,72 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { choose } from '../../src/broker/choose.ts';
+import { everyAgent } from '../../src/broker/enqueue.ts';
+import { withPanes } from '../../src/broker/panes.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
-import { reply } from '../../src/broker/reply.ts';
-import { summariser } from '../../src/broker/summary.ts';
-import { EXIT } from '../../src/message/errors.ts';
-import { rulesOf } from '../../src/message/states.ts';
-import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { everyWaiting, reply } from '../../src/broker/reply.ts';
+import { SwarmqError } from '../../src/message/errors.ts';
+import { checkBody } from '../../src/message/parse.ts';
+import { warnIfUnwatched } from '../accepted.ts';
+import { readArguments } from '../addressing.ts';
+import { example, JSON_FLAG, rootOf } from '../command.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
+import { readOptionFlags } from '../message-flags.ts';
+import { sendEach } from '../outcomes.ts';
 import { printJson, say } from '../output.ts';
+
+type Flags = {
+  file?: string;
+  all?: boolean;
+  queue?: boolean;
+  ttl?: string;
+  choose?: string;
+  dialog?: string;
+  json?: boolean;
+};
 
 export const define = (program: Command): Command =>
   program
     .command('reply')
-    .description('answer a worker that is idle, or asks a question')
-    .argument('<id|worker|pane>')
+    .description('answer a worker that waits, or pick an option of its dialog')
+    .argument('[id|worker|pane]')
     .argument('[body]', 'the text, or - for standard input')
     .option(...FILE_FLAG)
+    .option('--all', 'in place of a worker: all who wait')
+    .option('--queue', 'print an id, and hold the reply until the worker next waits')
+    .option('--ttl <duration>', 'how long a queued reply may wait (default: 10m)')
+    .addOption(
+      new Option('--choose <label|number>', 'pick this option of the open dialog').conflicts(['queue', 'all', 'file']),
+    )
+    .addOption(new Option('--dialog <token>', 'refuse any dialog but this one, from peek or wait').conflicts('all'))
     .option(...JSON_FLAG)
-    .addHelpText('after', example('swarmq reply reviewer "Use the main branch"'))
-    .action(async (target: string, text: string | undefined, flags: JsonFlag & { file?: string }, command: Command) => {
-      const queue = loadQueue(rootOf(command));
-      const body = await requireText(text, flags.file);
-      const message = await reply(queue, target, body);
-      const { id, worker, state, reason } = message;
-      if (flags.json) printJson(summariser(queue)(message));
-      say(
-        state === 'delivered' ? `Delivered the reply to ${worker}.` : `swarmq: the reply ${id} is ${state}: ${reason}`,
-      );
-      process.exitCode = rulesOf(message).exit ?? EXIT.refused;
-    });
+    .addHelpText(
+      'after',
+      example('swarmq reply reviewer "Use the main branch"', 'swarmq reply reviewer --choose 1 --dialog 3fa85f64'),
+    )
+    .action(run);
+
+async function run(
+  first: string | undefined,
+  second: string | undefined,
+  flags: Flags,
+  command: Command,
+): Promise<void> {
+  const queue = loadQueue(rootOf(command));
+  const [target, text] = readArguments(first, second, flags.all);
+  if (flags.ttl !== undefined && !flags.queue) throw new SwarmqError('--ttl needs --queue');
+  if (flags.choose !== undefined) {
+    if (text !== undefined) throw new SwarmqError('--choose picks an option, and takes no text');
+    const chosen = await choose(queue, target as string, flags.choose, flags.dialog);
+    if (flags.json) printJson(chosen);
+    return say(`Chose ${chosen.number}. ${chosen.label} for ${chosen.worker}.`);
+  }
+
+  const options = { queue: flags.queue, ttl: readOptionFlags(flags).ttl, dialog: flags.dialog };
+  const body = checkBody(await requireText(text, flags.file));
+  await withPanes(queue.layout, async (panes) => {
+    const targets =
+      target !== undefined ? [target] : flags.queue ? everyAgent(queue) : await everyWaiting(queue, panes);
+    await sendEach(queue, targets, flags, (one) => reply(queue, panes, one, body, options));
+  });
+  if (flags.queue) warnIfUnwatched(queue);
+}

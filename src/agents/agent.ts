@@ -1,7 +1,7 @@
 import { byPath } from '../message/frame.ts';
 import { sceneOf } from './box.ts';
 import { boxShows } from './box-shows.ts';
-import { readOptions } from './dialog.ts';
+import { readDialog } from './dialog.ts';
 import { type Driver, type Letter, type Parcel, RAW_TOO_LONG, type Reading } from './driver.ts';
 import type { Profile } from './profile.ts';
 import { includesProgram, type Program } from './program.ts';
@@ -23,7 +23,7 @@ export function agentDriver(profile: Profile): Driver {
       return rows.slice(0, box?.top);
     },
     error: (screen) => readError(screen, profile),
-    options: (screen) => readOptions(screen, profile),
+    dialog: (screen) => readDialog(screen, profile),
     dialect: transcript,
     interrupt,
     clear,
@@ -45,7 +45,7 @@ function holds(screen: Screen, { parts, form }: Parcel, reading: Reading, profil
 
 /** The field is a question's last option, and Enter must not go to any other. */
 function isInAnswerField(screen: Screen, answer: string, profile: Profile): boolean {
-  const field = readOptions(screen, profile).at(-1);
+  const field = readDialog(screen, profile)?.options.at(-1);
   if (!field || field.selected === false) return false;
   const text = regionText(screen, profile, 'dialog');
   const row = Array.from(text.matchAll(new RegExp(`^\\W*${field.number}\\. (>|Type your own answer)?`, 'gm'))).at(-1);

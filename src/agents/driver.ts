@@ -1,7 +1,7 @@
 import type { Frame } from '../message/frame.ts';
 import type { Kind } from '../message/options.ts';
 import type { TerminalMode } from '../system/terminal.ts';
-import type { DialogOption } from './dialog.ts';
+import type { Dialog } from './dialog.ts';
 import type { Dialect } from './markers.ts';
 import type { Program } from './program.ts';
 import type { Screen } from './screen.ts';
@@ -79,7 +79,7 @@ export interface Driver {
   transcript(screen: Screen, reading: Reading): string[];
   /** The program's own error, when its last turn ended in one. */
   error?(screen: Screen): string | undefined;
-  options?(screen: Screen): DialogOption[];
+  dialog?(screen: Screen): Dialog | undefined;
   /** The keys that stop a turn, and those that erase a prompt which the program then puts back. */
   interrupt?: { keys: string[]; erase: string[] } | undefined;
   /** The command that clears its conversation. */

@@ -36,6 +36,7 @@ export const profileSchema = z.strictObject({
   }),
   rules: z.array(rule),
   options: z.prefault(z.array(pattern), []),
+  above_dialog: z.optional(pattern),
   paste: z.prefault(
     z.strictObject({
       collapsed: z.optional(pattern),

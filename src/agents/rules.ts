@@ -6,7 +6,7 @@ import type { Screen } from './screen.ts';
 
 const REASONS: Partial<Record<PaneState, string>> = {
   asking: 'it is asking a question; answer with `swarmq reply`',
-  blocked: 'a dialog is open; answer it in its pane',
+  blocked: 'a dialog is open; see it with `swarmq peek`, and answer with `swarmq reply --choose`',
   busy: 'it is working',
   limited: 'it has reached a usage limit, or is signed out; see its pane',
 };
@@ -58,7 +58,7 @@ function matchOf(
   return screen.cells(row)[(before.at(-1) as string).length]?.coloured === rule.coloured ? match[0] : undefined;
 }
 
-function rowsOf(screen: Screen, profile: Profile, region: Rule['region']): [from: number, to: number] {
+export function rowsOf(screen: Screen, profile: Profile, region: Rule['region']): [from: number, to: number] {
   const { rows, box } = sceneOf(screen, profile);
   if (!box) {
     const end = rows.findLastIndex(Boolean) + 1;

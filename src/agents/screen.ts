@@ -18,11 +18,13 @@ export interface Style {
   dim: boolean;
   inverse: boolean;
   coloured: boolean;
+  /** The parameters that set its colour. */
+  ink: string;
 }
 
 export type Cell = Style & { char: string };
 
-const PLAIN: Style = { dim: false, inverse: false, coloured: false };
+const PLAIN: Style = { dim: false, inverse: false, coloured: false, ink: '' };
 
 /** What a pane shows. */
 export class Screen {
@@ -79,13 +81,15 @@ const SGR_EFFECTS: Record<string, Partial<Style>> = {
   7: { inverse: true },
   22: { dim: false },
   27: { inverse: false },
-  39: { coloured: false },
+  39: { coloured: false, ink: '' },
 };
 
 function applySgr(style: Style, parameters: string): Style {
   // The numbers of an extended colour are not attributes: 38;2;… is not dim.
-  const codes = parameters.replace(/\b([345]8);(5;\d+|2;\d+;\d+;\d+)/g, '$1').split(';');
-  const effects = codes.map((code) => (/^(3[0-8]|9[0-7])$/.test(code) ? { coloured: true } : SGR_EFFECTS[code]));
+  const codes = parameters.match(/[345]8;(5;\d+|2;\d+;\d+;\d+)|[\d:]+/g) ?? [''];
+  const effects = codes.map((ink) =>
+    /^(3[0-8]|9[0-7])($|[;:])/.test(ink) ? { coloured: true, ink } : SGR_EFFECTS[ink],
+  );
   return Object.assign({}, style, ...effects);
 }
 

@@ -50,8 +50,8 @@ export async function deliver(
   clearReports(layout, claimed);
 
   const now = performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
-  const isSame =
-    state === seen.state && now.state === seen.state && now.prompt === seen.prompt && Date.now() < expiresAt(message);
+  const isAsSeen = now.state === seen.state && now.prompt === seen.prompt && now.dialog?.token === seen.dialog?.token;
+  const isSame = state === seen.state && isAsSeen && Date.now() < expiresAt(message);
   if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
     return submit(courier, { worker, message: claimed, claim, parcel, buffers, pressed: false });
   }

@@ -2,21 +2,28 @@
 import { isFinal } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { readMessage, type Stored } from '../store/journal.ts';
+import { readLast } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
 import { type Courier, deliver } from './deliver.ts';
 import { clearCommand } from './errands.ts';
+import { stopTurn } from './interrupt.ts';
 import type { Look } from './panes.ts';
 import { packFor } from './parcel.ts';
 
 /** `turned-back`: the pane changed and nothing was sent. `cleared`: its conversation was, and the message is still to go. */
 export type Dispatched = 'sent' | 'cleared' | 'closed' | 'turned-back';
 
+const OUTDATED = 'what it answers has closed';
+
 export class Dispatcher {
   readonly #courier: Courier;
   readonly #track: (message: Stored) => void;
   /** The message for which the conversation was cleared, while nothing else has been sent since. */
   clearedFor: string | undefined;
+  #interruptedFor: string | undefined;
+  /** The question on the screen that each waiting reply belongs to. */
+  #asked = new Map<string, string>();
 
   constructor(courier: Courier, track: (message: Stored) => void) {
     this.#courier = courier;
@@ -29,7 +36,30 @@ export class Dispatcher {
     if (message.state !== 'queued' || message.claim) return message;
     const packed = worker && panes.knows(worker) && packFor(layout, worker, panes.driver(worker), message);
     if (packed && 'refusal' in packed) return this.#close(message, 'rejected', packed.refusal);
-    return this.#isOutdated(message) ? this.#close(message, 'cancelled', 'what it answers has closed') : message;
+    return this.#isOutdated(message) ? this.#close(message, 'cancelled', OUTDATED) : message;
+  }
+
+  /** Cancels the replies whose task or question has closed. Call it at every look, with those that wait. */
+  vetReplies(worker: Worker, ids: string[], { view, dialog }: Look): void {
+    const state = view?.reading.state ?? 'unknown';
+    const asked = new Map<string, string>();
+    for (const reply of ids.flatMap((id) => readMessage(this.#courier.layout, id) ?? [])) {
+      if (this.vet(worker, reply) !== reply) continue;
+      const question = reply.answers?.dialog ?? this.#asked.get(reply.id) ?? (state === 'asking' && dialog?.token);
+      if (!question) continue;
+      if (state === 'unknown' || question === dialog?.token) asked.set(reply.id, question);
+      else this.#close(reply, 'cancelled', OUTDATED);
+    }
+    this.#asked = asked;
+  }
+
+  /** Stops the running turn for a message that asks for that, once. */
+  async interruptFor(worker: Worker, id: string, { state, view }: Look): Promise<boolean> {
+    const { layout, panes } = this.#courier;
+    if (this.#interruptedFor === id || state !== 'busy' || view?.reading.state !== 'busy') return false;
+    this.#interruptedFor = id;
+    await stopTurn(layout, panes, worker, readLast(layout, worker.name));
+    return true;
   }
 
   /** The pane has just been seen idle, or asking. */
@@ -69,10 +99,13 @@ export class Dispatcher {
     return after;
   }
 
-  #isOutdated({ answers }: Stored): boolean {
-    const task = answers && readMessage(this.#courier.layout, answers.task);
+  #isOutdated({ answers, arrived }: Stored): boolean {
+    const task = answers?.task && readMessage(this.#courier.layout, answers.task);
     if (!task) return false;
-    return isFinal(task) || (answers.basis !== undefined && answers.basis !== task.history.length);
+    if (isFinal(task)) return true;
+    if (answers.basis !== undefined) return answers.basis !== task.history.length;
+    // Made before any question, it may answer the first, and no later one.
+    return task.history.slice(0, -1).some((entry) => entry.at > arrived && entry.state === 'help');
   }
 
   #close(message: Stored, state: 'rejected' | 'cancelled', reason: string): Stored {

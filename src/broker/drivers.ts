@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import { agentDriver } from '../agents/agent.ts';
 import type { Driver } from '../agents/driver.ts';
 import { type Profile, profileSchema } from '../agents/profile.ts';
@@ -6,20 +5,16 @@ import { BUILT_IN } from '../agents/profiles/index.ts';
 import { promptDriver } from '../agents/prompt.ts';
 import { shellDriver } from '../agents/shell.ts';
 import { SwarmqError, shown } from '../message/errors.ts';
-import { NAME } from '../message/names.ts';
 import type { Binding } from '../store/config.ts';
 import { readUserConfig } from '../store/user-config.ts';
-
-const userSchema = z.nullish(
-  z.strictObject({ profiles: z.nullish(z.record(z.string().check(z.regex(NAME)), z.looseObject({}))) }),
-);
+import { loadPreferences } from './preferences.ts';
 
 export type Profiles = Map<string, Profile>;
 
 /** The built-in profiles and the user's. A user's keys replace those of the built-in profile of the same name. */
 export function loadProfiles(): Profiles {
   const file = readUserConfig();
-  const own = file.check(userSchema)?.profiles ?? {};
+  const own = loadPreferences(file).profiles ?? {};
   const names = new Set([...Object.keys(own), ...Object.keys(BUILT_IN)]);
   return new Map(
     [...names].map((name) => [

@@ -1,7 +1,7 @@
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import type { Options } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
-import { accept } from '../store/accept.ts';
+import { type Arrival, accept } from '../store/accept.ts';
 import { readBody } from '../store/bodies.ts';
 import type { Stored } from '../store/journal.ts';
 import { mend } from '../store/transition.ts';
@@ -10,12 +10,15 @@ import { ownPane } from '../tmux/targets.ts';
 import { findMessage } from './lookup.ts';
 import { type Queue, requireWorker } from './queue.ts';
 
+/** What only a command can ask for, and no dropped file. */
+type Terms = Pick<Arrival, 'kind' | 'now' | 'answers'>;
+
 /** Stores a message durably. It needs neither tmux nor a watcher. */
-export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}): Stored {
+export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}, terms: Terms = {}): Stored {
   const { layout, config } = queue;
   requireWorker(queue, worker);
   const defaults = { from: ownName(queue), ttl: config.settings.ttl };
-  return mend(layout, accept(layout, { worker, body: checkBody(body), options, defaults, arrived: now() }));
+  return mend(layout, accept(layout, { ...terms, worker, body: checkBody(body), options, defaults, arrived: now() }));
 }
 
 /** Makes a new message with an old one's content. */

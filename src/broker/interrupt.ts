@@ -3,8 +3,9 @@ import { rulesOf } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { hasJobStarted, jobExitStatus } from '../store/jobs.ts';
 import type { Stored } from '../store/journal.ts';
-import { pressKey } from '../tmux/keys.ts';
+import type { Layout } from '../store/layout.ts';
 import { cancel } from './cancel.ts';
+import { lookUntil, pressIf } from './keys.ts';
 import { findMessage } from './lookup.ts';
 import { type Look, type Panes, withPanes } from './panes.ts';
 import { packFor } from './parcel.ts';
@@ -29,69 +30,60 @@ export function cancelAndInterrupt(queue: Queue, ref: string): Promise<string | 
     // The open task keeps others from the pane, so the turn that is seen before the cancel is this task's.
     const look = await settledLook(panes, worker, task);
     await cancel(queue, ref);
-    const { interrupt } = panes.driver(worker);
     const isJobOver = hasJobStarted(layout, task.id) && jobExitStatus(layout, task.id) !== undefined;
     if (look.state === 'idle' || look.state === 'gone' || isJobOver || look.view?.pane.id !== task.attempt?.pane)
       return undefined;
     if (look.state !== 'busy') return `no key was sent, as ${describeLook(worker.name, look)}`;
-    if (!interrupt) return `swarmq knows no key that interrupts ${worker.program}`;
-
-    for (const [index, key] of interrupt.keys.entries()) {
-      if (index > 0) await sleep(KEY_GAP_MS);
-      await pressIf(panes, worker, key, ({ state }) => state === 'busy');
-    }
-    if (!(await until(panes, worker, STOP_MS, ({ state }) => state !== 'busy'))) {
-      return `${worker.name} is still busy`;
-    }
-    return eraseOwnPrompt(queue, panes, worker, task, interrupt.erase);
+    return stopTurn(layout, panes, worker, task);
   });
+}
+
+/** Stops the turn of a busy worker, which `prompt` began. Gives what is left for a person to do, if anything is. */
+export async function stopTurn(
+  layout: Layout,
+  panes: Panes,
+  worker: Worker,
+  prompt: Stored | undefined,
+): Promise<string | undefined> {
+  const { interrupt } = panes.driver(worker);
+  if (!interrupt) return `swarmq knows no key that interrupts ${worker.program}`;
+  for (const [index, key] of interrupt.keys.entries()) {
+    if (index > 0) await sleep(KEY_GAP_MS);
+    await pressIf(panes, worker, key, ({ state }) => state === 'busy');
+  }
+  if (!(await lookUntil(panes, worker, STOP_MS, ({ state }) => state !== 'busy')))
+    return `${worker.name} is still busy`;
+  return eraseOwnPrompt(layout, panes, worker, prompt, interrupt.erase);
 }
 
 /** Some agents look idle for a moment after they have taken a task. */
 async function settledLook(panes: Panes, worker: Worker, { attempt }: Stored): Promise<Look> {
   const unsettledFor = (attempt?.at ?? 0) + panes.driver(worker).settleMs - Date.now();
-  return (await until(panes, worker, unsettledFor, ({ state }) => state !== 'idle')) ?? panes.look(worker);
+  return (await lookUntil(panes, worker, unsettledFor, ({ state }) => state !== 'idle')) ?? panes.look(worker);
 }
 
-/** The cancelled task would otherwise sit in the box as a draft, and hold all mail. Nothing else is ever erased. */
+/** swarmq's own message would otherwise sit in the box as a draft, and hold all mail. Nothing else is ever erased. */
 async function eraseOwnPrompt(
-  { layout }: Queue,
+  layout: Layout,
   panes: Panes,
   worker: Worker,
-  task: Stored,
+  prompt: Stored | undefined,
   keys: string[],
 ): Promise<string | undefined> {
   const driver = panes.driver(worker);
-  const parcel = packFor(layout, worker, driver, task);
-  if (keys.length === 0 || 'refusal' in parcel) return undefined;
+  const parcel = prompt && packFor(layout, worker, driver, prompt);
+  if (keys.length === 0) return undefined;
   const isPutBack = ({ state, view }: Look): boolean =>
-    state === 'draft' && view !== undefined && driver.holds(view.screen, parcel, view.reading, '');
+    state === 'draft' &&
+    view !== undefined &&
+    parcel !== undefined &&
+    'parts' in parcel &&
+    driver.holds(view.screen, parcel, view.reading, '');
   const steady = new Since();
   const isSteady = ({ state }: Look): boolean => steady.of(state === 'unknown' ? undefined : state) >= PUT_BACK_MS;
-  const look = await until(panes, worker, STOP_MS, (now) => isPutBack(now) || isSteady(now));
+  const look = await lookUntil(panes, worker, STOP_MS, (now) => isPutBack(now) || isSteady(now));
   if (look && !isPutBack(look)) return look.state === 'draft' ? describeLook(worker.name, look) : undefined;
   for (const key of keys) await pressIf(panes, worker, key, isPutBack);
-  const isErased = await until(panes, worker, STOP_MS, ({ state }) => state === 'idle' || state === 'busy');
+  const isErased = await lookUntil(panes, worker, STOP_MS, ({ state }) => state === 'idle' || state === 'busy');
   return isErased ? undefined : `its prompt may be back in the input of ${worker.name}`;
-}
-
-async function pressIf(panes: Panes, worker: Worker, key: string, isSafe: (look: Look) => boolean): Promise<void> {
-  // Output that moves the cursor between the look and the key makes tmux withhold it.
-  for (let attempt = 0; attempt < 20; attempt++) {
-    const look = await panes.glance(worker);
-    if (!look.view || !isSafe(look) || (await pressKey(panes.server(worker.socket), look.view.pane, key))) return;
-  }
-}
-
-async function until(
-  panes: Panes,
-  worker: Worker,
-  ms: number,
-  holds: (look: Look) => boolean,
-): Promise<Look | undefined> {
-  for (const start = performance.now(); performance.now() - start < ms; await sleep(5)) {
-    const look = await panes.glance(worker);
-    if (holds(look)) return look;
-  }
-  return undefined;
 }

@@ -2,16 +2,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '../store/config.ts';
 import { readMessage, reread, type Stored } from '../store/journal.ts';
-import { readPause, writeHold, writePause } from '../store/notes.ts';
+import { readPause, writePause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, resume } from './deliver.ts';
 import { Dispatcher } from './dispatch.ts';
 import { resumeNote } from './errands.ts';
 import { Follower } from './follow.ts';
+import { Herald } from './herald.ts';
 import { Lookout } from './lookout.ts';
 import { Mailbox } from './mailbox.ts';
-import type { Look } from './panes.ts';
+import { type Look, takes } from './panes.ts';
 import type { Queue } from './queue.ts';
 import { whyHeld } from './reasons.ts';
 
@@ -27,6 +28,8 @@ export interface LaneContext {
   /** False while this worker's inbox is being emptied, as files that were found together go in order. */
   mayDeliver(worker: string): boolean;
   complain(error: unknown): void;
+  /** For how long mail may be held before a person is told. */
+  heldAfter(): number;
   /** The least time between looks. It grows with the number of panes that are being looked at. */
   pace(): number;
 }
@@ -53,7 +56,7 @@ export class Lane {
   readonly #lookout: Lookout;
   #stepped: Alarm | undefined;
   #followers = new Map<string, Follower>();
-  #hold: string | undefined;
+  readonly #herald: Herald;
   #errorsInARow = 0;
   /** Whether the last delivery found the pane changed, and sent nothing. */
   #wasTurnedBack = false;
@@ -62,6 +65,7 @@ export class Lane {
     this.name = name;
     this.#context = context;
     this.#lookout = new Lookout(context.courier);
+    this.#herald = new Herald(name, context);
     this.dispatcher = new Dispatcher(context.courier, context.track);
     this.done = this.#run();
   }
@@ -69,6 +73,13 @@ export class Lane {
   wake(): void {
     this.#lookout.stir();
     this.#alarm.ring();
+  }
+
+  /** Looks in on a worker that has no mail, so that its loss is noticed. */
+  async callOn(): Promise<void> {
+    const { queue, courier } = this.#context;
+    const worker = queue.config.workers.get(this.name);
+    if (worker && !this.isActive && this.#herald.isDueForLook()) this.#herald.see(await courier.panes.glance(worker));
   }
 
   /** Mail is on its way, so the pane can be read while that is written to disk. */
@@ -104,14 +115,15 @@ export class Lane {
     const { queue, courier, prepare, track } = this.#context;
     const { mailbox } = this;
     const worker = queue.config.workers.get(this.name);
-    for (const task of mailbox.followed) this.#reload(task);
-    const cutShort = [...mailbox.started.values()].find(({ claim }) => claim);
+    for (const message of [...mailbox.followed, ...mailbox.claimed]) this.#reload(message);
+    const [cutShort] = mailbox.claimed;
+    if (cutShort?.claim?.byHook) return SLOWEST_MS;
     if (cutShort?.claim) {
       await resume(courier, worker, cutShort, cutShort.claim).finally(() => this.#reload(cutShort));
       return 0;
     }
     if (mailbox.waiting === 0 && mailbox.followed.length === 0) {
-      this.#setHold('');
+      this.#herald.rest();
       return Number.POSITIVE_INFINITY;
     }
 
@@ -120,11 +132,15 @@ export class Lane {
     const look = worker ? await this.#lookout.look(worker, isHasty, mailbox.openTask) : REMOVED;
     if (look.limitEndedAt && mailbox.openTask) track(resumeNote(queue.layout, mailbox.openTask, look.limitEndedAt));
     await this.#follow(worker, look);
+    this.#herald.see(look, mailbox.openTask);
     const pause = readPause(queue.layout, this.name);
-    if (worker && (await this.#sendNext(worker, look, pause !== undefined))) return 0;
+    if (worker && (await this.#sendNext(worker, look, pause !== undefined))) {
+      this.#herald.hold(undefined, '');
+      return 0;
+    }
 
     const { openTask, waiting } = mailbox;
-    this.#setHold(waiting > 0 ? whyHeld(this.name, { pause, task: openTask?.id, look }) : '');
+    this.#herald.hold(mailbox.head?.id, whyHeld(this.name, { pause, task: openTask?.id, look }));
     if (!look.view || (waiting === 0 && !openTask)) return RETRY_MS;
     return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.pauseMs));
   }
@@ -152,7 +168,11 @@ export class Lane {
   /** False when nothing may go now. */
   async #sendNext(worker: Worker, look: Look, isPaused: boolean): Promise<boolean> {
     const { queue, courier, mayDeliver } = this.#context;
-    if ((look.state !== 'idle' && look.state !== 'asking') || !mayDeliver(this.name)) return false;
+    const { replies, interrupter } = this.mailbox;
+    this.dispatcher.vetReplies(worker, replies, look);
+    if (!mayDeliver(this.name)) return false;
+    if (interrupter && !isPaused && (await this.dispatcher.interruptFor(worker, interrupter, look))) return true;
+    if (!takes(look, 'reply')) return false;
     const id = this.mailbox.next({
       onlyReplies: isPaused || look.state === 'asking',
       first: this.dispatcher.clearedFor,
@@ -172,10 +192,5 @@ export class Lane {
 
   #reload(message: Stored): void {
     this.#context.track(refresh(this.#context.queue.layout, message));
-  }
-
-  #setHold(reason: string): void {
-    if (reason !== this.#hold) writeHold(this.#context.queue.layout, this.name, reason);
-    this.#hold = reason;
   }
 }

@@ -8,6 +8,8 @@ import { Since } from './since.ts';
 
 export const SETTLING: Look = { state: 'busy', rule: 'settling', reason: 'it has just been given mail' };
 const STARTING: Look = { state: 'busy', rule: 'starting', reason: 'it may still be starting' };
+/** The rules by which an idle pane is doubted for a moment. */
+export const PASSING_DOUBTS = [SETTLING.rule, STARTING.rule];
 const ANNOUNCED: Look = { state: 'blocked', rule: 'hook', reason: 'its hook has announced a dialog' };
 /** A hook tells of a dialog before it is drawn, and none tells that it has closed. */
 const ANNOUNCED_MS = 1000;

@@ -3,7 +3,7 @@ import { isFinal, rulesOf } from '../message/states.ts';
 import type { Stored } from '../store/journal.ts';
 
 /** All that is kept in memory of a waiting message. */
-type Ticket = Pick<Header, 'id' | 'kind' | 'priority' | 'arrived' | 'ttl' | 'drop' | 'fresh'>;
+type Ticket = Pick<Header, 'id' | 'kind' | 'priority' | 'arrived' | 'ttl' | 'drop' | 'fresh' | 'now'>;
 
 /** A late report is looked for on the screen for this many of a worker's tasks. */
 const LATE_TASKS = 3;
@@ -19,13 +19,13 @@ export class Mailbox {
 
   /** Files a message by its state. True when it is new among those that wait. */
   update(message: Stored): boolean {
-    const { id, kind, priority, arrived, ttl, drop, fresh = false } = message;
+    const { id, kind, priority, arrived, ttl, drop, now, fresh = false } = message;
     const waits = message.state === 'queued' && !message.claim;
     if (waits || isFinal(message)) this.started.delete(id);
     else this.started.set(id, message);
     if (!waits) this.#dropTicket(id);
     if (!waits || this.#tickets.has(id)) return false;
-    const ticket = { id, kind, priority, arrived, ttl, fresh, ...(drop && { drop }) };
+    const ticket = { id, kind, priority, arrived, ttl, fresh, ...(drop && { drop }), ...(now && { now }) };
     this.#tickets.set(id, ticket);
     this.#lineOf(ticket).splice(this.#placeOf(ticket), 0, ticket);
     return true;
@@ -44,6 +44,24 @@ export class Mailbox {
     return [...this.started.values()].find((message) => rulesOf(message).holdsWorker);
   }
 
+  /** The first in line, whether or not it may go now. */
+  get head(): Ticket | undefined {
+    return [this.#passing[0], this.#inTurn[0]].filter((head) => head !== undefined).sort(deliveryOrder)[0];
+  }
+
+  get claimed(): Stored[] {
+    return [...this.started.values()].filter(({ claim }) => claim);
+  }
+
+  get replies(): string[] {
+    return this.#passing.filter(({ kind }) => kind === 'reply').map(({ id }) => id);
+  }
+
+  /** The message that wants the running turn stopped. */
+  get interrupter(): string | undefined {
+    return this.#passing.find(({ now }) => now?.interrupt)?.id;
+  }
+
   /** The open task, and the latest of those that may yet report. */
   get followed(): Stored[] {
     const tasks = [...this.started.values()].filter(({ kind, attempt, claim }) => kind === 'task' && attempt && !claim);
@@ -53,7 +71,7 @@ export class Mailbox {
 
   /** The id of the message to deliver next, if any may go. `first` goes ahead of all others, if it still waits. */
   next({ onlyReplies, first }: { onlyReplies: boolean; first: string | undefined }): string | undefined {
-    if (onlyReplies) return this.#passing.find(({ kind }) => kind === 'reply')?.id;
+    if (onlyReplies) return this.replies[0];
     if (first !== undefined && this.#tickets.has(first) && !this.openTask) return first;
     const heads = [this.#passing[0], this.openTask ? undefined : this.#inTurn[0]];
     return heads.filter((head) => head !== undefined).sort(deliveryOrder)[0]?.id;
@@ -70,8 +88,8 @@ export class Mailbox {
     this.#lineOf(ticket).splice(this.#placeOf(ticket), 1);
   }
 
-  #lineOf({ kind, fresh }: Ticket): Ticket[] {
-    return kind === 'task' || kind === 'raw' || fresh ? this.#inTurn : this.#passing;
+  #lineOf({ kind, fresh, now }: Ticket): Ticket[] {
+    return !now && (kind === 'task' || kind === 'raw' || fresh) ? this.#inTurn : this.#passing;
   }
 
   #placeOf(ticket: Ticket): number {

@@ -1,12 +1,14 @@
 // Looking at a worker's pane. Every key that swarmq sends follows a look from here.
 
+import type { Dialog } from '../agents/dialog.ts';
 import type { Driver, Reading } from '../agents/driver.ts';
 import { labelOf, mainProgram, type Program, programOf } from '../agents/program.ts';
-import { Screen } from '../agents/screen.ts';
+import { essence, Screen } from '../agents/screen.ts';
 import { describeError, SwarmqError } from '../message/errors.ts';
 import { digest } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
 import type { Layout } from '../store/layout.ts';
+import { readChoice } from '../store/notes.ts';
 import { system } from '../system/index.ts';
 import { type TerminalMode, TerminalProbe } from '../system/terminal.ts';
 import { OneShotClient } from '../tmux/one-shot.ts';
@@ -27,9 +29,16 @@ export interface View {
   reading: Reading;
 }
 
+export interface OpenDialog extends Dialog {
+  /** Tells it from any other. */
+  token: string;
+}
+
 export interface Look extends Judged {
   /** Absent when the worker's own pane cannot be seen. */
   view?: View;
+  /** The dialog that is open, if its options can be read. */
+  dialog?: OpenDialog | undefined;
   /** The terminal's mode, where that was asked for together with the screen. */
   mode?: Promise<TerminalMode | undefined>;
 }
@@ -64,7 +73,12 @@ const OBSTACLES: [field: keyof Pane, Reading][] = [
   ],
 ];
 
-const PASSWORD: Reading = { state: 'blocked', rule: 'password', reason: 'it seems to be at a password prompt' };
+const HAS_DIALOG = ['blocked', 'asking', 'limited'];
+const PASSWORD: Reading = {
+  state: 'blocked',
+  rule: 'password',
+  reason: 'it seems to be at a password prompt; answer that in its pane',
+};
 const NOT_READING: Reading = { state: 'busy', rule: 'not-reading', reason: 'it is not reading its terminal' };
 
 /** The connections of one process: one for each tmux server. */
@@ -147,9 +161,25 @@ export class Panes {
       return { ...left, view: { ...view, reading: left } };
     }
     const judged = judgeLimit(this.#layout, worker.name, reading, pane);
-    return { ...(OBSTACLES.find(([field]) => pane[field] !== '0')?.[1] ?? judged), view };
+    return {
+      ...(OBSTACLES.find(([field]) => pane[field] !== '0')?.[1] ?? judged),
+      view,
+      dialog: this.#dialog(worker, view),
+    };
+  }
+
+  #dialog(worker: Worker, { screen, reading, process }: View): OpenDialog | undefined {
+    const dialog = HAS_DIALOG.includes(reading.state) && this.driver(worker).dialog?.(screen);
+    if (!dialog) return undefined;
+    // The last option can be a field that is typed in.
+    const words = [dialog.text, ...dialog.options.slice(0, -1).map(({ label }) => label)].map(essence);
+    return { ...dialog, token: digest([process, readChoice(this.#layout, worker.name), words].join()).slice(0, 8) };
   }
 }
+
+/** Whether a pane takes this kind of mail now. */
+export const takes = ({ state }: Reading, kind: string): boolean =>
+  state === 'idle' || (state === 'asking' && kind === 'reply');
 
 export async function withPanes<T>(layout: Layout, use: (panes: Panes) => Promise<T>): Promise<T> {
   const panes = new Panes(layout);

@@ -14,6 +14,8 @@ export interface Peek {
   /** The version of the agent that its profile was verified on. */
   verified: string | null;
   options: DialogOption[];
+  /** The open dialog's token, for `reply --dialog`. */
+  token: string | null;
   screen: string;
   /** The screen as a test reads it. Null when the pane cannot be seen. */
   fixture: string | null;
@@ -22,12 +24,12 @@ export interface Peek {
 export function peek(queue: Queue, name: string): Promise<Peek> {
   const worker = requireWorker(queue, name);
   return withPanes(queue.layout, async (panes) => {
-    const { state, rule, reason, view } = await panes.look(worker);
-    const hasDialog = ['blocked', 'asking', 'limited'].includes(state);
+    const { state, rule, reason, view, dialog } = await panes.look(worker);
     return {
       ...{ worker: name, agent: worker.agent, state, rule, reason },
       verified: panes.profiles.get(worker.agent)?.verified ?? null,
-      options: (view && hasDialog && panes.driver(worker).options?.(view.screen)) || [],
+      options: dialog?.options ?? [],
+      token: dialog?.token ?? null,
       screen:
         view?.screen.rows
           .map((row) => row.trimEnd())

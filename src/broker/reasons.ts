@@ -1,4 +1,5 @@
 import type { Reading } from '../agents/driver.ts';
+import type { DialogNote } from '../store/notes.ts';
 
 const PHRASES: Record<string, string> = {
   draft: 'held by a draft',
@@ -16,8 +17,11 @@ export const whyHeld = (
 ): string =>
   [
     pause !== undefined && `${name} is paused (${pause}); run \`swarmq worker resume ${name}\``,
-    task && `${name} has the task ${task} open`,
+    task && `${name} has the task ${task} open (\`swarmq cancel ${task}\` would free it)`,
     describeLook(name, look),
   ]
     .filter(Boolean)
     .join('; ');
+
+export const describeDialog = ({ text, options, token }: DialogNote): string =>
+  [text, ...options.map(({ number, label }) => `  ${number}. ${label}`), `dialog ${token}`].join('\n');

@@ -1,58 +1,78 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT, SwarmqError } from '../message/errors.ts';
-import { checkBody } from '../message/parse.ts';
-import { isFinal } from '../message/states.ts';
-import { accept } from '../store/accept.ts';
+import { isFinal, isQuestion, rulesOf } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
-import { refresh } from '../store/refresh.ts';
-import { runningWatcher, takeSeat } from '../store/seat.ts';
-import { mend } from '../store/transition.ts';
 import { ownPane } from '../tmux/targets.ts';
-import { resume } from './deliver.ts';
-import { Dispatcher } from './dispatch.ts';
-import { ownName } from './enqueue.ts';
+import { enqueue, everyAgent } from './enqueue.ts';
 import { currentMessage, findMessage } from './lookup.ts';
-import { type Panes, withPanes } from './panes.ts';
+import { deliverNow, type Outcome } from './now.ts';
+import { type Panes, takes } from './panes.ts';
 import { type Queue, requireWorker } from './queue.ts';
 import { describeLook } from './reasons.ts';
+import { withdraw } from './send.ts';
 
+export interface ReplyOptions {
+  /** Hold it until the worker next waits, where it does not now. */
+  queue?: boolean | undefined;
+  /** For how many milliseconds. Null is for ever. */
+  ttl?: number | null | undefined;
+  /** Refuse any question on the screen but the one with this token. */
+  dialog?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+const QUEUED_TTL_MS = 10 * 60_000;
 /** The pane was just seen waiting. If it has not taken the reply by now, it is no longer at that question. */
-const REPLY_TTL_MS = 6000;
+const PROMPT_TTL_MS = 6000;
 
-/** Answers a worker that waits, and returns once the reply has ended in some state. */
-export function reply(queue: Queue, target: string, text: string): Promise<Stored> {
-  const { layout } = queue;
-  const body = checkBody(text);
+/** Answers a worker that waits. */
+export async function reply(
+  queue: Queue,
+  panes: Panes,
+  target: string,
+  body: string,
+  options: ReplyOptions = {},
+): Promise<Outcome> {
   const { worker, task } = resolveTarget(queue, target);
-  return withPanes(layout, async (panes) => {
-    const look = await panes.look(worker);
-    if (look.state !== 'idle' && look.state !== 'asking') {
-      throw new SwarmqError(`${describeLook(worker.name, look)}`, 'Nothing was sent.', EXIT.refused);
-    }
-    const isQuestion = task?.state === 'help' || task?.state === 'wait';
-    const answers = task && { task: task.id, ...(isQuestion && { basis: task.history.length }) };
-    const defaults = { from: ownName(queue), ttl: REPLY_TTL_MS };
-    const arrival = { worker: worker.name, body, kind: 'reply', options: { priority: 'high' }, defaults } as const;
-    let message = mend(layout, accept(layout, { ...arrival, arrived: Date.now(), ...(answers && { answers }) }));
-    while (message.state === 'queued') {
-      if (!runningWatcher(layout)) await deliverAlone(queue, panes, worker, message);
-      message = refresh(layout, message);
-      if (message.state === 'queued') await sleep(10);
-    }
-    return message;
-  });
+  const look = await panes.look(worker);
+  const question = look.view?.reading.state === 'asking' ? look.dialog?.token : undefined;
+  const refuse = (cause: string): never => {
+    throw new SwarmqError(cause, 'Nothing was sent.', EXIT.refused);
+  };
+  if (!takes(look, 'reply') && !options.queue) refuse(describeLook(worker.name, look));
+  if (options.dialog !== undefined && options.dialog !== question) refuse(`${worker.name} is not at that question`);
+
+  const answers = {
+    ...(task && { task: task.id }),
+    ...(task && isQuestion(task) && { basis: task.history.length }),
+    ...(question && { dialog: question }),
+  };
+  const { ttl = QUEUED_TTL_MS } = options;
+  const terms = { priority: 'high', ttl: options.queue ? ttl : PROMPT_TTL_MS } as const;
+  const message = enqueue(queue, worker.name, body, terms, { kind: 'reply', answers });
+  if (!takes(look, 'reply')) return { message, held: describeLook(worker.name, look), isWatched: false };
+  const outcome = await deliverNow(queue, panes, worker, message, options.signal);
+  return options.queue ? outcome : withdraw(queue, outcome, 'it was not to be queued');
+}
+
+/** Whom `reply --all` means. */
+export async function everyWaiting(queue: Queue, panes: Panes): Promise<string[]> {
+  const names = everyAgent(queue);
+  const looks = await Promise.all(names.map((name) => panes.look(requireWorker(queue, name))));
+  const waiting = names.filter((_, at) => looks[at] && takes(looks[at], 'reply'));
+  if (waiting.length > 0) return waiting;
+  throw new SwarmqError('no worker is idle or asking', 'See `swarmq status`, or pass --queue.', EXIT.refused);
 }
 
 /** Where a word could be a worker or an id, the worker wins. */
-function resolveTarget(queue: Queue, target: string): { worker: Worker; task: Stored | undefined } {
+export function resolveTarget(queue: Queue, target: string): { worker: Worker; task: Stored | undefined } {
   const inPane = [...queue.config.workers.values()].filter(({ pane }) => pane === target);
   const named =
     queue.config.workers.get(target) ??
     (inPane.length > 1 ? inPane.find(({ socket }) => socket === ownPane()?.socket) : inPane[0]);
   if (named) {
     const current = currentMessage(queue, named.name);
-    return { worker: named, task: current && !isFinal(current) ? current : undefined };
+    return { worker: named, task: current && rulesOf(current).holdsWorker ? current : undefined };
   }
   if (target.startsWith('%')) throw new SwarmqError(`pane ${target} is not one worker's`, 'See `swarmq worker list`.');
   const task = findOr(queue, target);
@@ -67,21 +87,5 @@ function findOr(queue: Queue, ref: string): Stored {
   } catch (error) {
     if (!ref.includes('/')) requireWorker(queue, ref);
     throw error;
-  }
-}
-
-/** Takes the watcher's seat for one delivery, so that no other can run beside it. */
-async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, message: Stored): Promise<void> {
-  const seat = await takeSeat(layout).catch((error) =>
-    error instanceof SwarmqError ? undefined : Promise.reject(error),
-  );
-  const courier = { layout, panes, signal: new AbortController().signal };
-  try {
-    const look = seat && (await panes.look(worker));
-    if (seat && message.claim) await resume(courier, worker, message, message.claim);
-    else if (look?.state === 'idle' || look?.state === 'asking')
-      await new Dispatcher(courier, () => undefined).send(worker, message, look);
-  } finally {
-    await seat?.leave();
   }
 }

@@ -1,13 +1,14 @@
 import type { PaneState } from '../agents/driver.ts';
 import { deliveryOrder } from '../message/message.ts';
-import { isFinal, rulesOf, STATES } from '../message/states.ts';
+import { isFinal, isInDoubt, rulesOf } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { listDrops, listInboxes } from '../store/inbox.ts';
 import type { Stored } from '../store/journal.ts';
-import { readPause } from '../store/notes.ts';
+import { readPause, type ShownDialog, shownPart } from '../store/notes.ts';
 import { runningWatcher } from '../store/seat.ts';
+import { type Concern, concernsOf } from './concerns.ts';
 import { listMessages } from './lookup.ts';
-import { type Look, withPanes } from './panes.ts';
+import { type Look, type Panes, withPanes } from './panes.ts';
 import type { Queue } from './queue.ts';
 import { whyHeld } from './reasons.ts';
 import { isoTime, NO_WATCHER, notRegistered, type Summary, summariser } from './summary.ts';
@@ -21,6 +22,10 @@ export interface WorkerStatus {
   /** Why the pane takes no mail. */
   reason: string;
   paused: boolean;
+  /** Why it is paused. */
+  pause: string | null;
+  needsLogin: boolean;
+  dialog: ShownDialog | null;
   queued: number;
   task: Summary | null;
   /** The message at the head of its queue. Its reason says why it is held. */
@@ -36,10 +41,13 @@ export interface Status {
   /** Messages that are `unreported` or `uncertain`. */
   inDoubt: Summary[];
   problems: string[];
+  /** What needs a person, the most pressing first. */
+  attention: Concern[];
 }
 
 /** Reads the panes itself, so it is the same with no watcher. */
-export async function readStatus(queue: Queue): Promise<Status> {
+export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
+  if (!panes) return withPanes(queue.layout, (own) => readStatus(queue, own));
   const { layout, config } = queue;
   const problems = listInboxes(layout).strays.map(
     (name) => `inbox/${name} is not a worker's folder, so it is not read`,
@@ -62,7 +70,7 @@ export async function readStatus(queue: Queue): Promise<Status> {
     const pause = readPause(layout, name);
     const causes = [!watcher && NO_WATCHER, whyHeld(name, { pause, task: task?.id, look })];
     const next = head && { ...summarise(head), reason: causes.filter(Boolean).join('; ') || summarise(head).reason };
-    const { state, reason } = look;
+    const { state, reason, dialog, limit } = look;
     return {
       name,
       agent,
@@ -71,24 +79,28 @@ export async function readStatus(queue: Queue): Promise<Status> {
       state,
       reason,
       paused: pause !== undefined,
+      pause: pause ?? null,
+      needsLogin: limit?.until === 'login',
+      dialog: dialog ? shownPart(dialog) : null,
       queued: depthOf(name),
       task: task ? summarise(task) : null,
       next: next ?? null,
     };
   };
-  const workers = await withPanes(layout, (panes) =>
-    Promise.all([...config.workers.values()].map(async (worker) => describe(worker, await panes.look(worker)))),
+  const workers = await Promise.all(
+    [...config.workers.values()].map(async (worker) => describe(worker, await panes.look(worker))),
   );
 
   const addresses = new Set([...open.map(({ worker }) => worker), ...listInboxes(layout).workers]);
-  return {
+  const status = {
     root: layout.root,
     watcher: watcher ? { running: true, pid: watcher.pid, since: isoTime(watcher.since) } : { running: false },
     workers,
     unregistered: [...addresses]
       .filter((name) => !config.workers.has(name) && depthOf(name) > 0)
       .map((name) => ({ name, queued: depthOf(name), reason: notRegistered(name) })),
-    inDoubt: open.filter(({ state }) => STATES[state].exit === STATES.uncertain.exit).map(summarise),
+    inDoubt: open.filter(isInDoubt).map(summarise),
     problems,
   };
+  return { ...status, attention: concernsOf(status) };
 }

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Parcel } from '../agents/driver.ts';
 import type { Claim } from '../message/message.ts';
+import { isQuestion } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { readEvidence } from '../store/evidence.ts';
 import { hasJobStarted } from '../store/jobs.ts';
@@ -39,7 +40,9 @@ export async function submit(courier: Courier, attempt: Attempt): Promise<void> 
   const { layout } = courier;
   const { message, claim, buffers } = attempt;
   const doubt = await seeThrough(courier, attempt);
-  const outcome = doubt ? { state: 'uncertain' as const, reason: doubt } : { state: 'delivered' as const };
+  const outcome = doubt
+    ? { state: 'uncertain' as const, reason: doubt }
+    : ({ state: message.now?.stage ? 'staged' : 'delivered' } as const);
   if (!doubt) closeQuestion(layout, message, claim);
   transition(layout, message, { ...outcome, token: claim.token });
   writeLast(layout, message);
@@ -47,15 +50,12 @@ export async function submit(courier: Courier, attempt: Attempt): Promise<void> 
 }
 
 /** A reply puts `help` or `wait` back to `ack`, unless the worker has been quicker to report again. */
-function closeQuestion(layout: Layout, { id, answers }: Stored, claim: Claim): void {
-  const task = answers?.basis === undefined ? undefined : readMessage(layout, answers.task);
-  if (task)
-    transition(layout, task, {
-      state: 'ack',
-      via: 'reply',
-      answer: { id, sent: claim.at },
-      basis: answers?.basis as number,
-    });
+function closeQuestion(layout: Layout, { id, kind, answers }: Stored, claim: Claim): void {
+  const task = kind === 'reply' && answers?.task ? readMessage(layout, answers.task) : undefined;
+  if (!task || !isQuestion(task)) return;
+  // A reply that was queued before the question has no basis of its own.
+  const basis = answers?.basis ?? task.history.findLastIndex(({ at }) => at <= claim.at) + 1;
+  transition(layout, task, { state: 'ack', via: 'reply', answer: { id, sent: claim.at }, basis });
 }
 
 /** Undefined once the program has taken the message; otherwise why that is in doubt. */
@@ -83,6 +83,7 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
     if (presses > 0 && (isTaken(look) || hasUnreadReport(layout, message))) return undefined;
 
     const heldFor = held.of(holds(look) ? !parcel.stillMs || look.view?.screen.rows.join('\n') : undefined);
+    if (heldFor >= 0 && message.now?.stage) return undefined;
     const isDue = presses === 0 || (waited >= REPRESS_MS && presses < MAX_PRESSES);
     if (look.view && isDue && heldFor >= gap) {
       if (presses > 0) await buffers.reloadEnter();

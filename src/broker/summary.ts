@@ -3,7 +3,7 @@ import type { Kind, Priority } from '../message/options.ts';
 import { isFinal, type State } from '../message/states.ts';
 import { readBody } from '../store/bodies.ts';
 import type { Stored } from '../store/journal.ts';
-import { readHold } from '../store/notes.ts';
+import { type DialogNote, readHold, type ShownDialog, shownPart } from '../store/notes.ts';
 import { runningWatcher } from '../store/seat.ts';
 import type { Queue } from './queue.ts';
 
@@ -51,6 +51,11 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
     expires: message.ttl === null ? null : isoTime(expiresAt(message)),
     updated: isoTime(message.history.at(-1)?.at ?? message.arrived),
   });
+}
+
+export function withDialog(summary: Summary, dialogs: DialogNote[]): Summary & { dialog?: ShownDialog } {
+  const found = dialogs.find(({ task }) => task === summary.id);
+  return found ? { ...summary, dialog: shownPart(found) } : summary;
 }
 
 export const notRegistered = (worker: string): string =>

@@ -2,6 +2,7 @@ import { EXIT } from '../message/errors.ts';
 import { rulesOf } from '../message/states.ts';
 import { FolderHints } from '../store/hints.ts';
 import type { Stored } from '../store/journal.ts';
+import { type DialogNote, readDialog, shownPart } from '../store/notes.ts';
 import { Alarm } from './alarm.ts';
 import { tryFindMessage, upToDate } from './lookup.ts';
 import type { Queue } from './queue.ts';
@@ -13,11 +14,15 @@ export interface WaitOptions {
   final?: boolean | undefined;
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
+  /** Called with the messages as they stand, each time that they are read. */
+  onProgress?(messages: Stored[]): void;
 }
 
 export interface Waited {
   messages: Stored[];
   exitCode: number;
+  /** The dialogs that block any of them. */
+  dialogs: DialogNote[];
 }
 
 const POLL_MS = 100;
@@ -36,8 +41,11 @@ export async function waitFor(queue: Queue, refs: string[], options: WaitOptions
       found = refs.map((ref, index) => (found[index] ? upToDate(queue, found[index]) : tryFindMessage(queue, ref)));
       const messages = found.filter((message) => message !== undefined);
       const exitCode = verdict(found, options);
-      if (exitCode !== undefined) return { messages, exitCode };
-      if (performance.now() >= deadline) return { messages, exitCode: EXIT.timeout };
+      if (exitCode !== undefined) return { messages, exitCode, dialogs: [] };
+      const dialogs = options.final ? [] : await blockingDialogs(queue, messages);
+      if (dialogs.length > 0) return { messages, exitCode: EXIT.question, dialogs };
+      if (performance.now() >= deadline) return { messages, exitCode: EXIT.timeout, dialogs };
+      options.onProgress?.(messages);
       await alarm.sleep(Math.min(POLL_MS, deadline - performance.now()), signal);
       signal?.throwIfAborted();
     }
@@ -51,4 +59,18 @@ function verdict(messages: (Stored | undefined)[], { any, final }: WaitOptions):
   if (!final && codes.includes(EXIT.question)) return EXIT.question;
   const ended = codes.filter((code): code is number => code !== undefined && code !== EXIT.question);
   return ended.length >= (any ? 1 : messages.length) ? Math.max(...ended) : undefined;
+}
+
+async function blockingDialogs({ layout, config }: Queue, messages: Stored[]): Promise<DialogNote[]> {
+  const dialogs: DialogNote[] = [];
+  for (const task of messages.filter((message) => rulesOf(message).holdsWorker)) {
+    const [note, worker] = [readDialog(layout, task.worker), config.workers.get(task.worker)];
+    if (note?.task !== task.id || !worker) continue;
+    // The watcher's note can be a moment old, and an agent could have written it. Only a sandbox has to believe it.
+    const { withPanes } = await import('./panes.ts');
+    const { rule, dialog } = await withPanes(layout, (panes) => panes.glance(worker));
+    if (rule === 'unreadable') dialogs.push(note);
+    else if (dialog) dialogs.push({ task: task.id, ...shownPart(dialog) });
+  }
+  return dialogs;
 }

@@ -4,20 +4,23 @@ import { setMaxListeners } from 'node:events';
 import { describeError, SwarmqError } from '../message/errors.ts';
 import { isFinal, isReport } from '../message/states.ts';
 import { readConfig } from '../store/config.ts';
+import { rotateEvents } from '../store/events.ts';
 import { makeFolder, statOf, sweepStaged } from '../store/files.ts';
 import { FolderHints } from '../store/hints.ts';
 import { isListedOpen, openIds, readMessage, type Stored } from '../store/journal.ts';
 import { refresh } from '../store/refresh.ts';
-import { type Seat, takeSeat } from '../store/seat.ts';
+import { runningWatcher, type Seat, takeSeat } from '../store/seat.ts';
 import { mend } from '../store/transition.ts';
 import { fingerprint } from '../store/writers.ts';
 import { ControlClient } from '../tmux/control.ts';
 import { Alarm } from './alarm.ts';
+import { tellAttention } from './attention.ts';
 import { type Courier, sweepBuffers } from './deliver.ts';
 import { loadProfiles } from './drivers.ts';
 import { Intake, type IntakeEvents } from './intake.ts';
 import { Lane, type LaneContext } from './lane.ts';
 import { Panes } from './panes.ts';
+import { loadPreferences } from './preferences.ts';
 import type { Queue } from './queue.ts';
 
 export interface WatchOptions {
@@ -34,6 +37,10 @@ const GRACE_MS = 4000;
 export async function runWatcher(queue: Queue, options: WatchOptions): Promise<void> {
   const panes = new Panes(queue.layout, (socket) => new ControlClient(socket));
   const seat = await takeSeat(queue.layout);
+  if (!seat) {
+    const cause = `a watcher is already running on this queue (pid ${runningWatcher(queue.layout)?.pid ?? 'unknown'})`;
+    throw new SwarmqError(cause, 'End it with `swarmq stop`.');
+  }
   try {
     await new Watcher(queue, panes, seat, options).run();
   } finally {
@@ -58,6 +65,7 @@ class Watcher implements LaneContext {
   /** Each unfinished message as it was last seen. */
   readonly #known = new Map<string, Pick<Stored, 'bytes' | 'state'>>();
   readonly #complaints = new Set<string>();
+  readonly #preferences = loadPreferences();
   readonly #versions = new Map<string, string>();
 
   constructor(queue: Queue, panes: Panes, seat: Seat, options: WatchOptions) {
@@ -78,7 +86,8 @@ class Watcher implements LaneContext {
 
   async run(): Promise<void> {
     const { layout, config } = this.queue;
-    const { signal, onReady } = this.#options;
+    const { signal, onReady, log } = this.#options;
+    const telling = tellAttention(layout, this.#preferences.on_attention, this.stopping, log).catch(this.complain);
     try {
       makeFolder(layout.inbox());
       sweepStaged(layout);
@@ -94,7 +103,7 @@ class Watcher implements LaneContext {
       this.#stop.abort();
       this.#hints.close();
       const impatience = setTimeout(() => this.#abandon.abort(), GRACE_MS);
-      await Promise.all([this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
+      await Promise.all([telling, this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
       clearTimeout(impatience);
     }
   }
@@ -110,7 +119,7 @@ class Watcher implements LaneContext {
       this.#options.log(`${worker} ${id} ${state}${reason && `: ${reason}`}`);
     }
     lane.mailbox.update(message);
-    if (known?.state !== state) lane.wake();
+    if (known?.state !== state || message.claim?.byHook) lane.wake();
     if (!known) lane.dispatcher.vet(this.queue.config.workers.get(worker), message);
   };
 
@@ -122,6 +131,8 @@ class Watcher implements LaneContext {
   };
 
   readonly mayDeliver = (worker: string): boolean => !this.#intake.isPickingUp(worker) && this.#seat.isHeld();
+
+  readonly heldAfter = (): number => this.#preferences.held_after;
 
   readonly pace = (): number => 2 * [...this.#lanes.values()].filter(({ isActive }) => isActive).length;
 
@@ -148,6 +159,7 @@ class Watcher implements LaneContext {
     for (const name of this.queue.config.workers.keys()) {
       if (!statOf(layout.inbox(name))) makeFolder(layout.inbox(name));
       this.#hints.watch(layout.outbox(name), (file) => this.#guard(() => this.#onMarker(file)));
+      this.#lane(name).callOn().catch(this.complain);
     }
 
     if (this.#hasChanged(layout.open())) this.#reconcile();
@@ -155,6 +167,7 @@ class Watcher implements LaneContext {
       for (const id of mailbox.overdue(Date.now())) this.#guard(() => this.#load(id, true));
     }
     this.#intake.scan();
+    rotateEvents(layout);
   }
 
   #reconcile(): void {

@@ -11,7 +11,7 @@ export interface Frame {
 
 export function frameOf({ id, kind, from, arrived, answers }: Header, root: string): Frame {
   const origin = `From ${oneLine(from)} at ${new Date(arrived).toISOString().slice(0, 19)}Z via swarmq.`;
-  const duty = kind === 'task' ? howToReport(id, root) : answers ? goOn(answers.task) : 'It needs no report.';
+  const duty = kind === 'task' ? howToReport(id, root) : answers?.task ? goOn(answers.task) : noReport(root);
   return { label: `[${kind.toUpperCase()}] ${id}`, trailer: `(${origin} ${duty})` };
 }
 
@@ -20,6 +20,9 @@ export function frameOf({ id, kind, from, arrived, answers }: Header, root: stri
 const howToReport = (id: string, root: string): string =>
   `End your reply with a line of "[DONE]", this task's id and your result; use "[ERROR]" if it failed, "[HELP]" to ask. ` +
   `Only if you cannot, give the result on stdin to: swarmq report --root ${shellQuote(root)} ${id} done - and stop.`;
+
+// The queue is named so that a hook can find it.
+const noReport = (root: string): string => `Queue: ${shellQuote(root)} . It needs no report.`;
 
 const goOn = (task: string): string => `Go on with task ${task}, and report on it as it asked.`;
 

@@ -11,13 +11,30 @@ export interface Header {
   arrived: number;
   ttl: number | null;
   fresh?: boolean;
-  /** The task that it goes on with. `basis` is the length of that task's history at the question that it answers. */
-  answers?: { task: string; basis?: number };
+  /** Set by `send`: it goes ahead of all other mail, and passes an open task. */
+  now?: Haste;
+  answers?: Answers;
   /** Absent when the body is too long to paste, and so has a file of its own. */
   body?: string;
   digest: string;
   /** Set for a dropped file: its name, the name of its markers, and what tells this drop from any other. */
   drop?: { file: string; name: string; key: string };
+}
+
+export interface Haste {
+  /** Stop the running turn first. */
+  interrupt?: boolean;
+  /** Leave it in the input, with no Enter. */
+  stage?: boolean;
+}
+
+/** What a reply belongs to. It is cancelled when that closes. */
+export interface Answers {
+  task?: string;
+  /** The length of the task's history at its `help` or `wait`. */
+  basis?: number;
+  /** The token of a question on the screen. */
+  dialog?: string;
 }
 
 /** One attempt to deliver. While it stands, nothing else may send, expire or cancel the message. */
@@ -33,6 +50,8 @@ export interface Claim {
   stale: string[];
   /** It goes into a question's field, and not the input box. */
   isAnswer?: boolean;
+  /** An agent's hook is passing it on, and no key is pressed. */
+  byHook?: boolean;
 }
 
 /** A change that someone proposes. It counts only if it is valid after all those before it. */
@@ -121,12 +140,13 @@ export const naturalOrder = (a: string, b: string): number => {
 // Made on first use: it costs every command several milliseconds otherwise.
 let collator: Intl.Collator | undefined;
 
-type Ordered = Pick<Header, 'id' | 'priority' | 'arrived' | 'drop'>;
+type Ordered = Pick<Header, 'id' | 'priority' | 'arrived' | 'drop' | 'now'>;
 
 export const arrivalOrder = (a: Ordered, b: Ordered): number =>
   a.arrived - b.arrived ||
   naturalOrder(a.drop?.file ?? '', b.drop?.file ?? '') ||
   Number(a.id > b.id) - Number(a.id < b.id);
 
-export const deliveryOrder = (a: Ordered, b: Ordered): number =>
-  PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority) || arrivalOrder(a, b);
+const rankOf = ({ now, priority }: Ordered): number => (now ? -1 : PRIORITIES.indexOf(priority));
+
+export const deliveryOrder = (a: Ordered, b: Ordered): number => rankOf(a) - rankOf(b) || arrivalOrder(a, b);

@@ -2,7 +2,8 @@ import { EXIT } from './errors.ts';
 
 export const REPORTS = ['ack', 'wait', 'help', 'done', 'error'] as const;
 export type Report = (typeof REPORTS)[number];
-export type State = Report | 'queued' | 'delivered' | 'expired' | 'cancelled' | 'rejected' | 'unreported' | 'uncertain';
+type Refusal = 'expired' | 'cancelled' | 'rejected';
+export type State = Report | Refusal | 'queued' | 'delivered' | 'staged' | 'unreported' | 'uncertain';
 
 interface StateRow {
   /** The states that may follow. None: the state is final. */
@@ -17,8 +18,9 @@ const OPEN = { next: [...REPORTS, 'unreported', 'cancelled'], holdsWorker: true 
 const IN_DOUBT = { next: [...REPORTS, 'cancelled'], exit: EXIT.doubt } as const;
 
 export const STATES: Record<State, StateRow> = {
-  queued: { next: ['delivered', 'uncertain', 'expired', 'cancelled', 'rejected'] },
+  queued: { next: ['delivered', 'staged', 'uncertain', 'expired', 'cancelled', 'rejected'] },
   delivered: OPEN,
+  staged: { next: [], exit: 0 },
   ack: OPEN,
   wait: OPEN,
   help: { ...OPEN, exit: EXIT.question },
@@ -40,3 +42,8 @@ export const rulesOf = ({ state, kind }: { state: State; kind: string }): StateR
 export const isFinal = (message: { state: State; kind: string }): boolean => rulesOf(message).next.length === 0;
 
 export const isReport = (state: string): state is Report => (REPORTS as readonly string[]).includes(state);
+
+export const isInDoubt = ({ state }: { state: State }): boolean => STATES[state].exit === EXIT.doubt;
+
+/** Whether a task in this state waits for a reply. */
+export const isQuestion = ({ state }: { state: State }): boolean => state === 'help' || state === 'wait';

@@ -1,13 +1,15 @@
 import { SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
-import type { Change, Header } from '../message/message.ts';
+import type { Answers, Change, Haste, Header } from '../message/message.ts';
 import { digest, makeId } from '../message/names.ts';
 import type { Options } from '../message/options.ts';
 import { storeBody } from './bodies.ts';
+import { recordState } from './events.ts';
 import { remove } from './files.ts';
 import { createJournal, readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { clearMarkers, ownerOf } from './outbox.ts';
+import { offerSteering } from './steer.ts';
 
 export interface Arrival {
   worker: string;
@@ -17,7 +19,8 @@ export interface Arrival {
   defaults: { from: string; ttl: number | null };
   arrived: number;
   kind?: 'reply';
-  answers?: NonNullable<Header['answers']>;
+  now?: Haste | undefined;
+  answers?: Answers | undefined;
   drop?: NonNullable<Header['drop']>;
   /** Why it will not be carried out. It is still stored, so that its sender can read that. */
   rejection?: string;
@@ -36,15 +39,21 @@ export function accept(layout: Layout, arrival: Arrival): Stored {
     if (header.body === undefined) storeBody(layout, header, arrival.body);
     freeName(layout, header);
     const created = createJournal(layout, header, first);
-    if (created) return created;
+    if (created) return announce(layout, created);
     // Another process was first with this id. Look again: it may have stored this very message.
     if (readMessage(layout, header.id)) attempt--;
   }
   throw new SwarmqError('the message could not be given its id', 'Check store/open for a file that is no message.');
 }
 
+function announce(layout: Layout, message: Stored): Stored {
+  recordState(layout, message);
+  if (message.state === 'queued') offerSteering(layout, message);
+  return message;
+}
+
 function headerOf(arrival: Arrival, id: string): Header {
-  const { worker, body, options, defaults, arrived, drop, answers } = arrival;
+  const { worker, body, options, defaults, arrived, drop, now, answers } = arrival;
   const { kind = arrival.kind ?? 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
   const inline = Buffer.byteLength(body) <= LIMITS.pasteBytes;
   return {
@@ -59,6 +68,7 @@ function headerOf(arrival: Arrival, id: string): Header {
     ...(inline && { body }),
     ...(drop && { drop }),
     ...(options.fresh && { fresh: true }),
+    ...(now && { now }),
     ...(answers && { answers }),
   };
 }

@@ -2,6 +2,7 @@ import { isMap, type YAMLMap } from 'yaml';
 import { type Binding, type Config, checkConfig, readConfigFile } from './config.ts';
 import { makeFolder, replaceFile } from './files.ts';
 import type { Layout } from './layout.ts';
+import { withLock } from './lock.ts';
 import { prepareOutbox } from './outbox.ts';
 
 export interface WorkerEditor {
@@ -11,11 +12,8 @@ export interface WorkerEditor {
 }
 
 /** Changes the workers in swarmq.yaml, one editor at a time, and keeps people's comments. */
-export async function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor) => T | Promise<T>): Promise<T> {
-  // Imported late: it installs signal handlers.
-  const { default: lockfile } = await import('proper-lockfile');
-  const release = await lockfile.lock(layout.config, { retries: { retries: 300, minTimeout: 5, maxTimeout: 100 } });
-  try {
+export function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor) => T | Promise<T>): Promise<T> {
+  return withLock(layout.config, async () => {
     const file = readConfigFile(layout);
     const config = checkConfig(layout, file);
     const workers = workersNode(file.document);
@@ -36,9 +34,7 @@ export async function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor
     });
     replaceFile(layout, layout.config, file.document.toString({ lineWidth: 0 }), true);
     return result;
-  } finally {
-    await release();
-  }
+  });
 }
 
 function workersNode(document: ReturnType<typeof readConfigFile>['document']): YAMLMap {

@@ -1,7 +1,6 @@
 // What an agent's hooks have said about a task. It is not synced: without it, the screen still tells.
-import { constants, writeFileSync } from 'node:fs';
 import { LIMITS } from '../message/limits.ts';
-import { CAREFULLY, inFolder, readRegular, statOf, withFile } from './files.ts';
+import { appendTo, parseRecord, readRegular, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
 
 export interface Evidence {
@@ -15,20 +14,14 @@ export interface Evidence {
 /** False when the queue has no such unfinished message. */
 export function addEvidence(layout: Layout, id: string, evidence: Evidence): boolean {
   if (!statOf(layout.open(id))?.isFile()) return false;
-  const flags = constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND | CAREFULLY;
-  const path = layout.hooks(id);
-  inFolder(path, () => withFile(path, flags, (fd) => writeFileSync(fd, `\n${JSON.stringify(evidence)}\n`)));
+  appendTo(layout.hooks(id), `\n${JSON.stringify(evidence)}\n`);
   return true;
 }
 
 export function readEvidence(layout: Layout, id: string): Evidence[] {
   const data = statOf(layout.hooks(id)) && readRegular(layout.hooks(id), LIMITS.messageBytes);
   return (data?.toString().match(/[^\n]+/g) ?? []).flatMap((line) => {
-    try {
-      const evidence: Evidence = JSON.parse(line);
-      return typeof evidence.text === 'string' ? evidence : [];
-    } catch {
-      return [];
-    }
+    const evidence = parseRecord<Evidence>(line);
+    return typeof evidence?.text === 'string' ? evidence : [];
   });
 }

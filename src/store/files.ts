@@ -9,6 +9,7 @@ const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 export const CAREFULLY = O_NOFOLLOW | O_NONBLOCK;
 /** A reader that may not write, as in a sandbox, still reads. */
 export const READ_ONLY = ['EACCES', 'EPERM', 'EROFS'];
+const NOTE_BYTES = 64 * 1024;
 const ABSENT = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
 
 /** Runs a file operation, and gives undefined where it fails with one of these codes. */
@@ -58,6 +59,11 @@ export function withFile<T>(path: string, flags: number | string, use: (fd: numb
   }
 }
 
+export function appendTo(path: string, text: string): void {
+  const flags = fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_APPEND | CAREFULLY;
+  inFolder(path, () => withFile(path, flags, (fd) => fs.writeFileSync(fd, text)));
+}
+
 export const syncFolder = (path: string): void => withFile(path, O_RDONLY, fs.fsyncSync);
 
 /** The bytes of a regular file of at most `limit` bytes. Anything else there gives undefined. */
@@ -69,7 +75,16 @@ export const readRegular = (path: string, limit = Number.POSITIVE_INFINITY): Buf
     }),
   );
 
-export const readNote = (path: string): string | undefined => readRegular(path, 4096)?.toString();
+export const readNote = (path: string): string | undefined => statOf(path) && readRegular(path, NOTE_BYTES)?.toString();
+
+/** Undefined for a line or a note that a crash tore. */
+export function parseRecord<T>(text: string | undefined): T | undefined {
+  try {
+    return text ? (JSON.parse(text) ?? undefined) : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Writes a file where nobody looks, hands its path to `place`, and removes what is left of it. */
 export function stage<T>(layout: Layout, data: string, sync: boolean, place: (staged: string) => T): T {

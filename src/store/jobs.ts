@@ -36,7 +36,7 @@ export function writeJob(layout: Layout, message: Header, shell: 'bash' | 'zsh')
 export const hasJobStarted = (layout: Layout, id: string): boolean => statOf(layout.jobs(id, 'started')) !== undefined;
 
 export function jobExitStatus(layout: Layout, id: string): number | undefined {
-  const line = statOf(layout.jobs(id, 'exit')) && readNote(layout.jobs(id, 'exit'));
+  const line = readNote(layout.jobs(id, 'exit'));
   return line?.endsWith('\n') ? Number(line) : undefined;
 }
 

@@ -10,6 +10,7 @@ import {
   ifPresent,
   linkOnce,
   listFolder,
+  parseRecord,
   readRegular,
   remove,
   stage,
@@ -94,14 +95,14 @@ function completeAcceptance(layout: Layout, id: string): Buffer | undefined {
 
 function fold(id: string, data: Buffer): { message: Stored; counted: Set<string> } {
   const [first = '', ...lines] = data.toString().split('\n');
-  const header = parseLine<Header>(first);
+  const header = parseRecord<Header>(first);
   if (!header || !isHeader(header, id)) {
     throw new SwarmqError(`the record of message ${id} is damaged`, `It is kept as store/mail/${id}.`, EXIT.broken);
   }
   let message = openMessage(header);
   const counted = new Set<string>();
   for (const line of lines) {
-    const entry = line ? parseLine<Entry>(line) : undefined;
+    const entry = parseRecord<Entry>(line);
     const next = entry && applyEntry(message, entry);
     if (!next) continue;
     message = next;
@@ -117,11 +118,3 @@ const isHeader = (header: Header, id: string): boolean =>
   NAME.test(header.worker) &&
   [...KINDS, 'reply'].includes(header.kind) &&
   Number.isFinite(header.arrived);
-
-function parseLine<T>(line: string): T | undefined {
-  try {
-    return JSON.parse(line) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}

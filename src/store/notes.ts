@@ -1,5 +1,5 @@
 // What the watcher knows about each worker, left where other commands can read it. Losing a note loses no mail.
-import { READ_ONLY, readNote, remove, replaceFile, statOf, unless } from './files.ts';
+import { parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
 import { readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
@@ -18,8 +18,7 @@ export const readLast = (layout: Layout, worker: string): Stored | undefined =>
 export const writeLast = (layout: Layout, { worker, id }: Stored): void => replaceFile(layout, layout.last(worker), id);
 
 /** Why a worker is paused, if it is. */
-export const readPause = (layout: Layout, worker: string): string | undefined =>
-  statOf(layout.paused(worker)) && readNote(layout.paused(worker));
+export const readPause = (layout: Layout, worker: string): string | undefined => readNote(layout.paused(worker));
 
 export function writePause(layout: Layout, worker: string, reason: string | undefined): void {
   if (reason === undefined) remove(layout.paused(worker));
@@ -34,13 +33,41 @@ export interface LimitNote {
   isShown: boolean;
 }
 
-export function readLimit(layout: Layout, worker: string): LimitNote | undefined {
-  try {
-    return statOf(layout.limits(worker)) && JSON.parse(readNote(layout.limits(worker)) ?? '');
-  } catch {
-    return undefined;
-  }
-}
+export const readLimit = (layout: Layout, worker: string): LimitNote | undefined =>
+  parseRecord(readNote(layout.limits(worker)));
 
 export const writeLimit = (layout: Layout, worker: string, note: LimitNote): void =>
   unless(READ_ONLY, () => replaceFile(layout, layout.limits(worker), JSON.stringify(note)));
+
+/** A dialog as senders see it. */
+export interface ShownDialog {
+  text: string;
+  options: { number: number; label: string; selected: boolean | null }[];
+  token: string;
+}
+
+export const shownPart = ({ text, options, token }: ShownDialog): ShownDialog => ({ text, options, token });
+
+/** The dialog that a worker's open task has met. */
+export type DialogNote = ShownDialog & { task: string };
+
+export const readDialog = (layout: Layout, worker: string): DialogNote | undefined =>
+  parseRecord(readNote(layout.dialogs(worker)));
+
+export function writeDialog(layout: Layout, worker: string, note: DialogNote | undefined): void {
+  if (note) replaceFile(layout, layout.dialogs(worker), JSON.stringify(note));
+  else remove(layout.dialogs(worker));
+}
+
+/** Changes with each option that swarmq picks, so that the next dialog has another token though it reads the same. */
+export const readChoice = (layout: Layout, worker: string): string => readNote(layout.choices(worker)) ?? '';
+
+export const writeChoice = (layout: Layout, worker: string, token: string): void =>
+  replaceFile(layout, layout.choices(worker), token);
+
+/** What a person has been told of a worker, by topic. A new watcher does not tell it again. */
+export const readRaised = (layout: Layout, worker: string): Record<string, string | undefined> =>
+  parseRecord(readNote(layout.raised(worker))) ?? {};
+
+export const writeRaised = (layout: Layout, worker: string, raised: Record<string, string | undefined>): void =>
+  replaceFile(layout, layout.raised(worker), JSON.stringify(raised));

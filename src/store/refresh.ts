@@ -14,6 +14,7 @@ import { closedFiles, fingerprint } from './writers.ts';
 
 /** No delivery takes this long. An older claim is a dead watcher's. */
 const CLAIM_LIFE_MS = 2 * 60_000;
+const HOOK_LIFE_MS = 10_000;
 
 export function refresh(layout: Layout, known: Stored): Stored {
   let message = reread(layout, known);
@@ -32,8 +33,10 @@ export function clearReports(layout: Layout, { worker, id }: Stored): void {
 }
 
 function expiry(message: Stored): StateChange[] {
-  if (message.state !== 'queued' || Date.now() < expiresAt(message)) return [];
-  const { claim, ttl } = message;
+  const { state, claim, ttl } = message;
+  if (claim?.byHook && Date.now() - claim.at > HOOK_LIFE_MS)
+    return [{ state: 'uncertain', token: claim.token, reason: "the agent's hook died while passing it on" }];
+  if (state !== 'queued' || Date.now() < expiresAt(message)) return [];
   if (!claim) return [{ state: 'expired', reason: `not delivered within its ttl of ${formatDuration(ttl ?? 0)}` }];
   if (Date.now() - claim.at < CLAIM_LIFE_MS) return [];
   return [{ state: 'uncertain', token: claim.token, reason: 'the watcher died while delivering it; look at the pane' }];

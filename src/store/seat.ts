@@ -1,9 +1,19 @@
 // One watcher a queue. Each takes the next number in store/watchers by an exclusive link, so of several that find the
 // last one dead, one wins. The lock's heartbeat shows life where a pid cannot: to a sandbox, or of a stopped process.
-import { EXIT, SwarmqError } from '../message/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { nonce } from '../message/names.ts';
 import { system } from '../system/index.ts';
-import { linkOnce, listFolder, makeFolder, readNote, remove, replaceFile, stage, statOf } from './files.ts';
+import {
+  linkOnce,
+  listFolder,
+  makeFolder,
+  parseRecord,
+  readNote,
+  remove,
+  replaceFile,
+  stage,
+  statOf,
+} from './files.ts';
 import type { Layout } from './layout.ts';
 
 const STALE_MS = 10_000;
@@ -15,6 +25,8 @@ export interface WatcherRecord {
   started: string | undefined;
   pidSpace: string;
   lock: string;
+  /** It is a command that delivers its own message, and no other. */
+  isBrief?: boolean;
 }
 
 export interface Seat {
@@ -25,14 +37,24 @@ export interface Seat {
 
 export function runningWatcher(layout: Layout): WatcherRecord | undefined {
   const record = readRecord(layout, latestNumber(layout));
-  return record && isAlive(layout, record) ? record : undefined;
+  return record && !record.isBrief && isAlive(layout, record) ? record : undefined;
 }
 
 /** Asks by a file, so no signal can reach a process that merely has a dead watcher's pid. */
 export const askToStop = (layout: Layout, { number }: WatcherRecord): void =>
   replaceFile(layout, layout.watchers(`${number}.stop`), '');
 
-export async function takeSeat(layout: Layout): Promise<Seat> {
+/** Waits for any command that has the seat for one delivery. Undefined when a watcher has it. */
+export async function takeSeat(layout: Layout, isBrief = false): Promise<Seat | undefined> {
+  for (; !runningWatcher(layout); await sleep(5 + Math.random() * 20)) {
+    const previous = readRecord(layout, latestNumber(layout));
+    const seat = !(previous && isAlive(layout, previous)) && (await contend(layout, isBrief));
+    if (seat) return seat;
+  }
+  return undefined;
+}
+
+async function contend(layout: Layout, isBrief: boolean): Promise<Seat | undefined> {
   const { default: lockfile } = await import('proper-lockfile');
   const { pid } = process;
   const self = { pid, since: Date.now(), started: system.startOf(pid), pidSpace: system.pidSpace(), lock: nonce() };
@@ -48,11 +70,11 @@ export async function takeSeat(layout: Layout): Promise<Seat> {
   const number = (previous?.number ?? latestNumber(layout)) + 1;
   const path = layout.watchers(String(number));
   const isVacant = !previous || !isAlive(layout, previous);
-  const won = isVacant && stage(layout, JSON.stringify(self), false, (staged) => linkOnce(staged, path));
+  const won =
+    isVacant && stage(layout, JSON.stringify({ ...self, isBrief }), false, (staged) => linkOnce(staged, path));
   if (!won || latestNumber(layout) !== number) {
     await release();
-    const cause = `a watcher is already running on this queue (pid ${runningWatcher(layout)?.pid ?? 'unknown'})`;
-    throw new SwarmqError(cause, 'End it with `swarmq stop`.', EXIT.usage);
+    return undefined;
   }
   for (const name of listFolder(layout.watchers())) {
     if (Number.parseInt(name, 10) < number && /^\d+(\.stop)?$/.test(name)) remove(layout.watchers(name));
@@ -70,12 +92,8 @@ const latestNumber = (layout: Layout): number =>
 const lockPath = (layout: Layout, { lock }: WatcherRecord): string => layout.watchers(`${lock}.lock`);
 
 function readRecord(layout: Layout, number: number): WatcherRecord | undefined {
-  try {
-    const record: WatcherRecord = { ...JSON.parse(readNote(layout.watchers(String(number))) ?? ''), number };
-    return /^\w+$/.test(record.lock) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = parseRecord<WatcherRecord>(readNote(layout.watchers(String(number))));
+  return record && /^\w+$/.test(record.lock) ? { ...record, number } : undefined;
 }
 
 function isAlive(layout: Layout, record: WatcherRecord): boolean {

@@ -1,17 +1,21 @@
 import type { Change } from '../message/message.ts';
 import { isFinal } from '../message/states.ts';
+import { recordState } from './events.ts';
 import { remove } from './files.ts';
 import { removeJob } from './jobs.ts';
 import { append, isListedOpen, type Stored, unlist } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { isPublished, publish } from './outbox.ts';
+import { withdrawSteering } from './steer.ts';
 
 export type StateChange = Omit<Extract<Change, { type: 'state' }>, 'type'>;
 
 /** Moves a message to a new state: journal, then markers. Undefined when the move is not allowed, or came too late. */
 export function transition(layout: Layout, message: Stored, change: StateChange): Stored | undefined {
   const changed = append(layout, message, { type: 'state', ...change });
-  return changed && retire(layout, publish(layout, changed));
+  if (!changed) return undefined;
+  recordState(layout, changed);
+  return retire(layout, publish(layout, changed));
 }
 
 /** Finishes what a crash left undone after a change reached the journal. */
@@ -24,6 +28,7 @@ export function retire(layout: Layout, message: Stored): Stored {
   if (!isFinal(message)) return message;
   removeJob(layout, message.id);
   remove(layout.hooks(message.id));
+  withdrawSteering(layout, message);
   unlist(layout, message.id);
   return message;
 }

@@ -97,7 +97,7 @@ export const SCENARIOS = {
     expect(prompt).not.toContain('my draft');
   },
 
-  async 'mail waits for a permission dialog, and does not approve it'(rig) {
+  async 'mail waits for a permission dialog, which only --choose approves'(rig) {
     const made = join(rig.agent.project, 'made');
     const task = await rig.enqueue(
       `Make it ~tool=touch+made ${rig.hands.needsPermission ?? ''} ${say('[DONE] {id} Made', 'then')}`,
@@ -105,8 +105,14 @@ export const SCENARIOS = {
     await rig.becomes('blocked');
     await holdsNote(rig, /dialog/, async () => {
       expect(existsSync(made)).toBe(false);
-      expect((await rig.peek()).options[0].label).toMatch(/^(Yes|Allow once)/);
-      await rig.choose(1);
+      const { code, stdout } = await rig.project.run('wait', task, '--json', '--timeout', '30s');
+      const { text, options, token } = JSON.parse(stdout).dialog;
+      expect([code, text]).toEqual([3, expect.stringContaining('touch made')]);
+      expect(options[0].label).toMatch(/^(Yes|Allow once)/);
+      expect((await rig.project.run('reply', task, '1')).code).toBe(4);
+      expect((await rig.project.run('reply', task, '--choose', '1', '--dialog', 'another')).code).toBe(4);
+      expect(existsSync(made)).toBe(false);
+      await rig.project.ok('reply', task, '--choose', options[0].label, '--dialog', token);
     });
     expect([await rig.project.reaches(task, 'done'), existsSync(made)]).toEqual(['Made\n', true]);
   },
@@ -116,13 +122,34 @@ export const SCENARIOS = {
     const task = await rig.enqueue(`Ask me ~ask=1 ${say('[DONE] {id} Answered', 'then')}`);
     await rig.becomes(rig.hands.question);
     await holdsNote(rig, /question|dialog/, async () => {
-      const { code } = await rig.project.run('reply', 'w', 'Turquoise');
-      expect(code).toBe(rig.hands.question === 'asking' ? 0 : 4);
-      if (code !== 0) await rig.choose(2);
+      if (rig.hands.question === 'blocked') {
+        expect((await rig.project.run('reply', 'w', 'Turquoise')).code).toBe(4);
+        await rig.project.ok('reply', 'w', '--choose', 'Type');
+      }
+      await rig.project.ok('reply', 'w', 'Turquoise');
     });
     await rig.project.reaches(task, 'done');
-    const answer = rig.hands.question === 'asking' ? 'Turquoise' : 'Blue';
-    expect(rig.lab.requests().some(({ tail }) => tail?.includes(answer))).toBe(true);
+    expect(rig.lab.requests().some(({ tail }) => tail?.includes('Turquoise'))).toBe(true);
+  },
+
+  async '--choose moves to an option of a question, and picks it'(rig, { skip }) {
+    if (!rig.hands.question) skip('it offers this model no tool for questions');
+    const task = await rig.enqueue(`Ask again ~ask=1 ${say('[DONE] {id} Answered', 'then')}`);
+    await rig.becomes(rig.hands.question);
+    await rig.project.ok('reply', 'w', '--choose', 'blue');
+    await rig.project.reaches(task, 'done');
+    expect(rig.lab.requests().findLast(({ main, tail }) => main && tail).tail).toContain('Blue');
+  },
+
+  async 'send --interrupt stops the turn, and its note arrives alone'(rig) {
+    const task = await rig.enqueue('Ponder for ever ~think=120');
+    await until(() => rig.received('Ponder for ever').length > 0);
+    const note = await rig.project.json('send', 'w', `Stop that ${DONE}`, '--interrupt');
+    await rig.project.reaches(`w/${note.id}`, 'delivered');
+    await until(() => rig.received('Stop that').length > 0);
+    const texts = rig.lab.requests().flatMap(({ main, user }) => (main && user) || []);
+    expect(texts.filter((text) => text.includes('Stop that'))).toEqual([expect.not.stringMatching(/stop\.\) ?\[NOTE/)]);
+    await rig.project.run('cancel', task);
   },
 
   async 'a task asks for help, is answered, and ends done'(rig) {

@@ -97,3 +97,117 @@ test('fresh clears just before its own task, and is rejected where nothing can b
   ]);
   expect((await world.run('enqueue', 'sh', 'true', '--fresh', '--wait')).code).toBe(4);
 });
+
+async function openTask(world, behaviour) {
+  const agent = await world.agent('w', { reply: null, ...behaviour });
+  await world.watch();
+  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.reaches('w/job', 'delivered');
+  return agent;
+}
+
+describe('a queued reply', () => {
+  test('is delivered when the worker waits, and answers that question alone', async ({ world }) => {
+    const agent = await openTask(world, { followUp: '[HELP] {id} And then?' });
+    const [first, second] = [
+      await world.ok('reply', 'w', 'One', '--queue'),
+      await world.ok('reply', 'job', 'Two', '--queue'),
+    ];
+    expect(agent.submitted()).toHaveLength(1);
+    await agent.order({ say: '[HELP] {id} Which?', busy: false });
+    await world.reaches(`w/${first}`, 'delivered');
+    expect(await world.reaches(`w/${second}`, 'cancelled')).toMatch(/has closed/);
+    expect(agent.submitted().slice(1)).toEqual([expect.stringMatching(/^\[REPLY\] \w+ One/)]);
+    expect((await world.json('show', 'job')).history.map(({ via }) => via)).toContain('reply');
+  });
+
+  test('that expires first is never typed, and its sender sees why', async ({ world }) => {
+    const agent = await openTask(world);
+    const id = await world.ok('reply', 'w', 'Too late', '--queue', '--ttl', '300ms');
+    expect(await world.run('wait', id)).toMatchObject({
+      code: 4,
+      stderr: expect.stringMatching(/expired: not delivered within/),
+    });
+    await agent.order({ say: '[HELP] {id} Which?', busy: false });
+    await world.ok('send', 'w', 'In time');
+    await until(() => agent.input().includes('In time'));
+    expect(agent.input()).not.toContain('Too late');
+  });
+
+  test('is cancelled when its task ends', async ({ world }) => {
+    const agent = await openTask(world);
+    const id = await world.ok('reply', 'w', 'Unwanted', '--queue');
+    await agent.order({ say: '[DONE] {id} finished', busy: false });
+    await world.reaches(`w/${id}`, 'cancelled');
+    expect(agent.input()).not.toContain('Unwanted');
+  });
+
+  test('never lands on a later question on the screen', async ({ world }) => {
+    const agent = await world.agent('w', { dialog: true, question: true, asks: 'Which colour?' });
+    world.tmux('copy-mode', '-t', agent.pane);
+    const id = await world.ok('reply', 'w', 'Blue', '--queue');
+    world.keys(agent.pane, '-X', 'cancel');
+    await agent.order({ asks: 'Which branch may be deleted?' });
+    await world.watch();
+    await world.reaches(`w/${id}`, 'cancelled');
+    await world.ok('reply', 'w', 'None');
+    expect(agent.choices()).toEqual(['None']);
+  });
+});
+
+test('reply --all answers those who wait, and no others', async ({ world }) => {
+  const [idle, busy] = [await world.agent('idle'), await world.agent('busy', { busy: true })];
+  expect(await world.ok('reply', '--all', 'Go on')).toMatch(/^\w+ idle$/);
+  expect([idle.submitted().length, busy.input()]).toEqual([1, '']);
+});
+
+describe('a dialog', () => {
+  test('ends a wait with its text, options and token, and only --choose answers it', async ({ world }) => {
+    const agent = await openTask(world, { choosable: true });
+    await agent.order({ dialog: true, asks: 'Delete main?' });
+    const { code, stdout } = await world.run('wait', 'job');
+    expect([code, stdout]).toEqual([
+      3,
+      expect.stringMatching(/^Delete main\?\n {2}1\. Yes\n {2}2\. No\ndialog \w+\n$/),
+    ]);
+    const { token } = (await world.json('wait', 'job')).dialog;
+    expect((await world.run('wait', 'job', '--final', '--timeout', '200ms')).code).toBe(124);
+
+    const refused = [['1'], ['--choose', '1', '--dialog', 'other'], ['--choose', '7'], ['--choose', '1', '--queue']];
+    const codes = [];
+    for (const args of refused) codes.push((await world.run('reply', 'job', ...args)).code);
+    expect([codes, agent.answers()]).toEqual([[4, 4, 2, 2], []]);
+
+    await world.ok('reply', 'job', '--choose', 'no', '--dialog', token);
+    expect(agent.choices()).toEqual([2]);
+    await agent.order({ say: '[DONE] {id} kept', busy: false });
+    expect(await world.ok('wait', 'job')).toBe('kept');
+  });
+
+  test('that several answer at once is answered once, and its successor not at all', async ({ world }) => {
+    const agent = await world.agent('w', {
+      dialog: true,
+      choosable: true,
+      afterChoice: { dialog: true, asks: 'Sure?' },
+    });
+    const { token } = await world.json('peek', 'w');
+    const runs = await Promise.all([1, 2, 3].map(() => world.run('reply', 'w', '--choose', '1', '--dialog', token)));
+    expect([runs.map(({ code }) => code).sort(), agent.choices()]).toEqual([[0, 4, 4], [1]]);
+  });
+
+  test('that reads as the one just answered has another token', async ({ world }) => {
+    const agent = await world.agent('w', { dialog: true, choosable: true, afterChoice: { dialog: true } });
+    const { token } = await world.json('peek', 'w');
+    expect((await world.run('reply', 'w', '--choose', '1', '--dialog', token)).code).toBe(5);
+    expect((await world.run('reply', 'w', '--choose', '1', '--dialog', token)).code).toBe(4);
+    expect(agent.choices()).toEqual([1]);
+  });
+
+  test('is not answered through copy mode, and none is where the pane is idle', async ({ world }) => {
+    const agent = await world.agent('w', { choosable: true });
+    expect((await world.run('reply', 'w', '--choose', '1')).code).toBe(4);
+    await agent.order({ dialog: true });
+    world.tmux('copy-mode', '-t', agent.pane);
+    expect([(await world.run('reply', 'w', '--choose', '1')).code, agent.input()]).toEqual([4, '']);
+  });
+});

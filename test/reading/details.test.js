@@ -14,12 +14,12 @@ test.for([
   ['codex', 'question-80', ['Red*', 'Blue', 'None of the above']],
   ['gemini', 'permission-40', ['Allow once*', 'Allow for this session', 'No, suggest changes (esc)']],
   ['qwen', 'permission-80', ['Yes, allow once*', /^Always/, /^Always/, 'No, suggest changes (esc)']],
-  ['opencode', 'permission-40', ['Allow once', 'Allow always', 'Reject']],
-  ['opencode', 'question-200', ['Red', 'Blue', 'Type your own answer']],
+  ['opencode', 'permission-40', ['Allow once*', 'Allow always', 'Reject']],
+  ['opencode', 'question-200', ['Red*', 'Blue', 'Type your own answer']],
 ])('%s shows the options of %s', ([agent, name, expected]) => {
   const labels = driverOf(agent)
-    .options(loadScreen(agent, name).screen)
-    .map(({ label, selected }) => label + (selected ? '*' : ''));
+    .dialog(loadScreen(agent, name).screen)
+    .options.map(({ label, selected }) => label + (selected ? '*' : ''));
   expect(labels).toEqual(expected.map((label) => (label instanceof RegExp ? expect.stringMatching(label) : label)));
 });
 

@@ -77,6 +77,7 @@ export class World extends Project {
       input: () => events('input').join(''),
       submitted: () => events('submitted'),
       answers: () => events('answered'),
+      choices: () => events('chose'),
       async order(order) {
         const before = events('obeyed').length;
         appendFileSync(orders, `${JSON.stringify(order)}\n`);

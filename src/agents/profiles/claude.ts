@@ -91,6 +91,7 @@ export const claude: ProfileData = {
     { name: 'spinner', state: 'busy', region: 'status', match: raw`^${SPINNER} (\S[^·\n]*…|${PARAGRAPH}retrying)` },
   ],
   options: [NUMBERED, raw`^ (?<selected>❯)? {1,2}(?<label>(?:Yes|No), .*)`],
+  above_dialog: '^[─▔]{8}',
   paste: {
     collapsed: raw`\[Pasted text #\d+(?: \+(?<breaks>\d+) lines?)?\]`,
     wraps: { lines: 4, chars: 801 },

@@ -37,6 +37,7 @@ export const codex: ProfileData = {
     },
   ],
   options: [NUMBERED],
+  above_dialog: '^[•›] (?!\\d+\\. )',
   paste: { collapsed: raw`\[Pasted Content (?<chars>\d+) chars\](?: #\d+)?`, settle_ms: 400, start_ms: 800 },
   transcript: {
     bullet: '•',

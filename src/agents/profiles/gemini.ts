@@ -34,6 +34,7 @@ export const gemini: ProfileData = {
     },
   ],
   options: [NUMBERED],
+  above_dialog: '^╭',
   // For 40 ms after a paste, and longer under load, it takes Enter for a line break.
   paste: {
     collapsed: raw`\[Pasted Text: (?:(?<lines>\d+) lines|(?<chars>\d+) chars)(?: #\d+)?\]`,

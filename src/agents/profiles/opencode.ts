@@ -30,6 +30,7 @@ export const opencode: ProfileData = {
     { name: 'progress-bar', state: 'busy', region: 'footer', match: raw`^ +([■⬝]{6}|\[⋯\])|esc (again to )?interrupt` },
   ],
   options: [raw`(?<=^ +┃ .*)(?<label>Allow once|Allow always|Reject)(?= {2}| *$)`, NUMBERED],
+  above_dialog: '^ +▣ ',
   paste: { collapsed: raw`\[Pasted ~(?<lines>\d+) lines?\]`, command_gap_ms: 500, settle_ms: 3000, start_ms: 600 },
   transcript: {
     chrome: '^ {2}┃|^ +▣ ',

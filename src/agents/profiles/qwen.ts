@@ -49,6 +49,7 @@ export const qwen: ProfileData = {
     },
   ],
   options: [NUMBERED],
+  above_dialog: '^ {2}[◆>]',
   // An Enter that comes before this token is drawn submits the token itself, and not the text.
   paste: {
     collapsed: raw`\[Pasted Content (?<chars>\d+) chars\](?: #\d+)?`,

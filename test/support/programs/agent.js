@@ -17,6 +17,15 @@ const state = {
   dialogOnPaste: false,
   dialogOnEnter: false,
   dialog: false,
+  /** What its dialog asks. With `question` it is one that takes free text. */
+  asks: 'Do you want to proceed?',
+  question: false,
+  selected: 1,
+  /** Whether its dialog obeys keys. */
+  choosable: false,
+  /** Whether an interrupt puts the last prompt back in its input. */
+  putsBack: false,
+  lastPrompt: '',
   ghost: '',
   busy: false,
   input: '',
@@ -40,12 +49,23 @@ function enter() {
   log({ submitted: input });
   const task = /\[TASK\] (\S+)/.exec(input)?.[1];
   id = task ?? id;
-  Object.assign(state, { input: '', busy: state.busy || (Boolean(task) && state.reply === null) });
+  Object.assign(state, { input: '', lastPrompt: input, busy: state.busy || (Boolean(task) && state.reply === null) });
   later(() => {
     look.echo(input);
     if (state.notice) look.notify(state.notice);
     else if (task ? state.reply : state.followUp) say(task ? state.reply : state.followUp);
   });
+}
+
+function answer(key) {
+  log({ answered: key });
+  const move = { '\x1b[A': -1, '\x1b[B': 1 }[key];
+  if (!state.choosable && !state.question) return;
+  if (move) state.selected += move;
+  else if (key === '\r') {
+    log({ chose: state.input || state.selected });
+    Object.assign(state, { dialog: false, question: false, selected: 1, input: '' }, state.afterChoice);
+  } else if (state.question) Object.assign(state, { selected: 3, input: state.input + key });
 }
 
 function press(key) {
@@ -54,9 +74,10 @@ function press(key) {
     isPasting = false;
     state.dialog ||= state.dialogOnPaste;
   } else if (key === '\x04') process.exit();
-  else if (state.dialog) log({ answered: key });
+  else if (state.dialog) answer(key);
   else if (key === '\r' && !isPasting) enter();
-  else if (key === '\x1b') state.busy = false;
+  else if (key === '\x1b') Object.assign(state, { busy: false }, state.putsBack && { input: state.lastPrompt });
+  else if (key === '\x03') state.input = '';
   else if (key === '\x01') state.cursorAtStart = true;
   else if (key === '\x15') Object.assign(state, { input: '', cursorAtStart: false });
   else state.input += key;
@@ -66,7 +87,7 @@ process.stdin.setRawMode(true).setEncoding('utf8');
 process.stdin.on('data', (input) => {
   log({ input });
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the brackets of a paste
-  for (const key of input.match(/\x1b\[20[01]~|[\s\S]/gu)) press(key);
+  for (const key of input.match(/\x1b\[(?:20[01]~|[AB])|[\s\S]/gu)) press(key);
   if (!isPasting) later(look.draw);
 });
 

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { everyAgent } from '../../src/broker/enqueue.ts';
+import { withPanes } from '../../src/broker/panes.ts';
+import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
+import { send } from '../../src/broker/send.ts';
+import { checkBody } from '../../src/message/parse.ts';
+import { ALL_FLAG, readArguments } from '../addressing.ts';
+import { example, JSON_FLAG, rootOf } from '../command.ts';
+import { FILE_FLAG, requireText } from '../input.ts';
+import { addOptionFlags, readOptionFlags } from '../message-flags.ts';
+import { sendEach } from '../outcomes.ts';
+
+type Flags = { file?: string; all?: boolean; raw?: boolean; enter: boolean; interrupt?: boolean; json?: boolean };
+
+export function define(program: Command): void {
+  const command = program
+    .command('send')
+    .description('deliver a note now, watcher or not')
+    .argument('[worker]')
+    .argument('[body]', 'the text, or - for standard input')
+    .option(...FILE_FLAG)
+    .option(...ALL_FLAG)
+    .option('--raw', 'the body alone, with no frame')
+    .option('--no-enter', 'leave it in the input, unsubmitted')
+    .option('--interrupt', "first stop a running turn, with the agent's own key");
+  addOptionFlags(command, ['from', 'ttl'])
+    .option(...JSON_FLAG)
+    .addHelpText(
+      'after',
+      example('swarmq send reviewer "Skip the generated files"', 'git diff | swarmq send reviewer -'),
+    )
+    .action(run);
+}
+
+async function run(
+  first: string | undefined,
+  second: string | undefined,
+  flags: Flags,
+  command: Command,
+): Promise<void> {
+  const queue = loadQueue(rootOf(command));
+  const [address, text] = readArguments(first, second, flags.all);
+  const options = {
+    ...readOptionFlags(flags),
+    raw: flags.raw,
+    interrupt: Boolean(flags.interrupt),
+    stage: !flags.enter,
+  };
+  const workers = address === undefined ? everyAgent(queue, options.from) : [requireWorker(queue, address).name];
+  const body = checkBody(await requireText(text, flags.file));
+  await withPanes(queue.layout, (panes) =>
+    sendEach(queue, workers, flags, (name) => send(queue, panes, name, body, options)),
+  );
+}

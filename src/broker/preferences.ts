@@ -1,0 +1,22 @@
+import * as z from 'zod/mini';
+import { duration } from '../message/duration.ts';
+import { NAME } from '../message/names.ts';
+import { readUserConfig } from '../store/user-config.ts';
+import type { YamlFile } from '../store/yaml-file.ts';
+
+/** A line for `sh`, or a program and its arguments. */
+const command = z.pipe(
+  z.union([z.string(), z.array(z.string()).check(z.minLength(1))], 'a command, as one line or a list of words'),
+  z.transform((words) => (typeof words === 'string' ? ['/bin/sh', '-c', words] : words)),
+);
+
+const schema = z.strictObject({
+  profiles: z.nullish(z.record(z.string().check(z.regex(NAME)), z.looseObject({}))),
+  on_attention: z.optional(command),
+  held_after: z.prefault(duration, '10m'),
+});
+
+export type Preferences = z.output<typeof schema>;
+
+/** The user's own configuration. */
+export const loadPreferences = (file: YamlFile = readUserConfig()): Preferences => file.check(schema, file.data ?? {});

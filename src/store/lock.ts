@@ -1,0 +1,18 @@
+import { dirname } from 'node:path';
+import { makeFolder } from './files.ts';
+
+/** Does some work while no other process does it under this name. */
+export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+  // Imported late: it installs signal handlers.
+  const { default: lockfile } = await import('proper-lockfile');
+  makeFolder(dirname(path));
+  const release = await lockfile.lock(path, {
+    realpath: false,
+    retries: { retries: 300, minTimeout: 5, maxTimeout: 100 },
+  });
+  try {
+    return await work();
+  } finally {
+    await release();
+  }
+}
