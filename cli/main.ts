@@ -22,6 +22,7 @@ const COMMANDS = {
   cancel: () => import('./commands/cancel.ts'),
   retry: () => import('./commands/retry.ts'),
   reply: () => import('./commands/reply.ts'),
+  prune: () => import('./commands/prune.ts'),
   peek: () => import('./commands/peek.ts'),
   setup: () => import('./commands/setup.ts'),
   demo: () => import('./commands/demo.ts'),

@@ -1,27 +1,30 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { SwarmqError } from '../src/message/errors.ts';
-import { OPTIONS, type OptionName, type Options, RESERVED_OPTIONS, readOptions } from '../src/message/options.ts';
+import { fieldsOf, OPTIONS, type OptionName, type Options, readOptions } from '../src/message/options.ts';
 
 const NAMES = Object.keys(OPTIONS) as OptionName[];
+
+/** For a flag that may be given several times. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** Gives a command a flag for each of these options of a message. */
 export function addOptionFlags(command: Command, names: OptionName[]): Command {
   for (const name of names) {
-    const { value, help } = OPTIONS[name];
-    command.option(value ? `--${name} <${value}>` : `--${name}`, help);
+    const option = OPTIONS[name];
+    const flag = option.value ? `--${name} <${option.value}>` : `--${name}`;
+    if ('isList' in option) command.option(flag, option.help, collect);
+    else command.option(flag, option.help);
   }
   return command;
 }
 
-export function readOptionFlags(flags: Record<string, unknown>): Options {
-  const given = [...NAMES, ...RESERVED_OPTIONS].filter((name) => flags[name] !== undefined);
-  return readOptions(given.map((key) => ({ key, value: String(flags[key]) })));
-}
+export const readOptionFlags = (flags: Record<string, unknown>): Options =>
+  readOptions(fieldsOf(Object.fromEntries(NAMES.map((name) => [name, flags[name]]))));
 
-export function addMessageFlags(command: Command): Command {
-  for (const name of RESERVED_OPTIONS) command.addOption(new Option(`--${name} [value]`).hideHelp());
-  return addOptionFlags(command, NAMES).option('--raw', 'the body alone, with no frame: --kind raw');
-}
+export const addMessageFlags = (command: Command): Command =>
+  addOptionFlags(command, NAMES)
+    .option('--no-notify', 'send none, though the worker is one that the sender started')
+    .option('--raw', 'the body alone, with no frame: --kind raw');
 
 export function readMessageFlags(flags: Record<string, unknown>): Options {
   const options = readOptionFlags(flags);

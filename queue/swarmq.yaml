@@ -8,6 +8,8 @@ settings:
   ttl: 24h
   # How long a worker may sit idle with no report before its task is unreported.
   unreported_after: 2s
+  # How long finished mail is kept.
+  retention: 30d
 
 # Written by `swarmq worker add`, which also marks the pane. A binding that is edited here no longer matches its mark.
 workers: {}

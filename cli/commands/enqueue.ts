@@ -1,25 +1,27 @@
 import type { Command } from 'commander';
 import { enqueue, everyAgent } from '../../src/broker/enqueue.ts';
-import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
+import { loadQueue, requireAddress } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
-import { printAccepted, warnIfUnwatched } from '../accepted.ts';
+import { withAttachments } from '../../src/store/attachments.ts';
+import { warnIfRejected, warnIfUnwatched } from '../accepted.ts';
 import { ALL_FLAG, readArguments } from '../addressing.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
-import { addMessageFlags, readMessageFlags } from '../message-flags.ts';
+import { addMessageFlags, collect, readMessageFlags } from '../message-flags.ts';
 import { print, printJson, say } from '../output.ts';
 import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
 
-type Flags = WaitFlags & { file?: string; all?: boolean; wait?: boolean } & Record<string, unknown>;
+type Flags = WaitFlags & { file?: string; attach?: string[]; all?: boolean; wait?: boolean } & Record<string, unknown>;
 
 export function define(program: Command): void {
   const command = program
     .command('enqueue')
-    .description('store a message for a worker, and print its id')
+    .description('store a message for a worker or a pool, and print its id')
     .argument('[worker]')
     .argument('[body]', 'the text, or - for standard input')
     .option(...FILE_FLAG)
+    .option('--attach <file>', 'send a copy of a file with it, or of - for standard input; may be repeated', collect)
     .option(...ALL_FLAG);
   addMessageFlags(command).option('--wait', 'wait for the result, as `swarmq wait` does');
   addWaitFlags(command)
@@ -40,25 +42,35 @@ async function run(
   const [address, text] = readArguments(first, second, flags.all);
   if (flags.all && options.id) throw new SwarmqError('--all makes one message for each worker, so it takes no --id');
   if (!flags.wait && (flags.timeout || flags.final)) throw new SwarmqError('--timeout and --final need --wait');
-  const workers = address === undefined ? everyAgent(queue, options.from) : [requireWorker(queue, address).name];
+  const workers = address === undefined ? everyAgent(queue, options.from) : [requireAddress(queue, address)];
+  const files = flags.attach ?? [];
+  if ([text, flags.file, ...files].filter((source) => source === '-').length > 1)
+    throw new SwarmqError('standard input can be read only once');
   const body = await requireText(text, flags.file);
+  const messages = await withAttachments(queue.layout, files, (attachments) =>
+    workers.map((worker) => enqueue(queue, worker, body, options, { attachments })),
+  );
 
-  const messages = workers.map((worker) => {
-    const message = enqueue(queue, worker, body, options);
-    if (message.worker !== worker)
-      say(`swarmq: ${message.id} was already sent, to ${message.worker}; ${worker} gets nothing`);
-    if (flags.wait) say(flags.all ? `${message.id} ${worker}` : message.id);
-    else if (!flags.all) printAccepted(queue, message, flags.json);
-    else if (!flags.json) print(`${message.id} ${worker}`);
-    return message;
-  });
-  if (flags.all && flags.json && !flags.wait) printJson(messages.map(summariser(queue)));
+  for (const [index, message] of messages.entries()) {
+    const { id, worker, kind, notify, state } = message;
+    if (worker !== workers[index]) say(`swarmq: ${id} was already sent, to ${worker}; ${workers[index]} gets nothing`);
+    if (options.notify && !notify && state === 'queued')
+      say(
+        `swarmq: nobody will be notified: ${kind === 'task' ? `the sender, ${message.from}, is no agent` : 'it is no task'}`,
+      );
+    const line = flags.all ? `${id} ${worker}` : id;
+    if (flags.wait) say(line);
+    else if (!flags.json) print(line);
+  }
   warnIfUnwatched(queue);
   if (flags.wait)
-    await waitAndPrint(
+    return waitAndPrint(
       queue,
       messages.map(({ id }) => id),
       waiting,
       flags.json,
     );
+  const summaries = flags.json ? messages.map(summariser(queue)) : undefined;
+  if (summaries) printJson(flags.all ? summaries : summaries[0]);
+  for (const message of messages) warnIfRejected(message);
 }

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { listMessages } from '../../src/broker/lookup.ts';
-import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
+import { loadQueue, requireAddress } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
-import { outcomeText } from '../../src/message/message.ts';
+import { outcomeText, workerOf } from '../../src/message/message.ts';
 import { STATE_NAMES } from '../../src/message/states.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { readSince } from '../input.ts';
@@ -33,18 +33,17 @@ function list(flags: Flags, command: Command): void {
   const since = flags.since === undefined ? 0 : readSince(flags.since);
   const all = listMessages(queue, 'all', (error) => say(`swarmq: ${error.message}`));
   if (flags.worker !== undefined && !all.some(({ worker }) => worker === flags.worker))
-    requireWorker(queue, flags.worker);
+    requireAddress(queue, flags.worker);
   const summaries = all
-    .filter((message) =>
-      (['worker', 'state', 'from'] as const).every((key) => (flags[key] ?? message[key]) === message[key]),
-    )
+    .filter((message) => (['state', 'from'] as const).every((key) => (flags[key] ?? message[key]) === message[key]))
+    .filter((message) => [undefined, message.worker, workerOf(message)].includes(flags.worker))
     .filter(({ arrived }) => arrived >= since)
     .map(summariser(queue));
   if (flags.json) printJson(summaries);
   else {
     const rows = summaries.map((m) => [
       m.id,
-      m.worker,
+      m.member ? `${m.worker}>${m.member}` : m.worker,
       m.name ?? '',
       m.kind,
       m.state,

@@ -34,7 +34,7 @@ async function log({ follow, worker, json, ...flags }: Flags, command: Command):
   const readerGone = new AbortController();
   process.stdout.on('error', (error) => errorCode(error) === 'EPIPE' && readerGone.abort());
   for await (const [event] of followEvents(queue.layout, { follow, signal: readerGone.signal })) {
-    if ((worker ?? event.worker) !== event.worker || Date.parse(event.at) < since) continue;
+    if (![undefined, event.worker, event.member].includes(worker) || Date.parse(event.at) < since) continue;
     if (json) printJson(event, 0);
     else print(describe(event));
   }

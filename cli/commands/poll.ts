@@ -3,6 +3,7 @@ import { currentMessage, findMessage } from '../../src/broker/lookup.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
 import { outcomeText } from '../../src/message/message.ts';
+import { workersAt } from '../../src/store/config.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { print, printJson, say } from '../output.ts';
 
@@ -15,7 +16,7 @@ export const define = (program: Command): Command =>
     .addHelpText('after', example('swarmq poll reviewer'))
     .action((ref: string, { json }: JsonFlag, command: Command) => {
       const queue = loadQueue(rootOf(command));
-      const message = queue.config.workers.has(ref) ? currentMessage(queue, ref) : findMessage(queue, ref);
+      const message = workersAt(queue.config, ref).length > 0 ? currentMessage(queue, ref) : findMessage(queue, ref);
       const summary = message && summariser(queue)(message);
       if (json) printJson(summary ?? null);
       else if (summary) print(`${summary.state} ${summary.id}\n${outcomeText(summary)}`);

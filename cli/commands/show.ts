@@ -5,7 +5,23 @@ import { type Details, detailsOf } from '../../src/broker/summary.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { print, printJson } from '../output.ts';
 
-const FIELDS = ['id', 'name', 'worker', 'kind', 'from', 'priority', 'state', 'reason', 'expires'] as const;
+const FIELDS = [
+  'id',
+  'name',
+  'worker',
+  'member',
+  'kind',
+  'from',
+  'priority',
+  'state',
+  'reason',
+  'expires',
+  'at',
+  'after',
+  'replace',
+  'attachments',
+  'retriedAs',
+] as const;
 
 export const define = (program: Command): Command =>
   program
@@ -23,7 +39,7 @@ export const define = (program: Command): Command =>
 
 function printDetails(details: Details): void {
   const { history, body, text, reply } = details;
-  print(FIELDS.flatMap((key) => (details[key] ? `${key.padEnd(9)} ${details[key]}` : [])).join('\n'));
+  print(FIELDS.flatMap((key) => (details[key]?.length ? `${key.padEnd(9)} ${details[key]}` : [])).join('\n'));
   const steps = history.map(({ at, state, via, reason }) =>
     [at, state, via && `by ${via}`, reason].filter(Boolean).join('  '),
   );

@@ -2,32 +2,39 @@ import type { Command } from 'commander';
 import { pauseWorker, resumeWorker } from '../../src/broker/pause.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { describeLook } from '../../src/broker/reasons.ts';
+import { startWorker } from '../../src/broker/start.ts';
 import { readStatus } from '../../src/broker/status.ts';
 import { addWorker, type BindRequest, listCandidates, removeWorker } from '../../src/broker/workers.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { collect } from '../message-flags.ts';
 import { printJson, say } from '../output.ts';
 import { printTable } from '../table.ts';
 
 const SOCKET_FLAG = ['--socket <path>', 'the tmux server (default: the one this runs in, else the usual one)'] as const;
 
 export function define(program: Command): void {
-  const worker = program.command('worker').description('add, list, pause and remove workers');
+  const worker = program.command('worker').description('add, start, list, pause and remove workers');
   worker.addHelpText('after', example('swarmq worker add reviewer --pane %3'));
-  worker
-    .command('add')
+  addBindFlags(worker.command('add'))
     .description('bind a name to a pane, and to the program that runs there')
     .argument('<name>')
     .option('--pane <target>', 'a pane id or an exact tmux name (default: the current pane)')
-    .option(...SOCKET_FLAG)
-    .option('--agent <name>', 'what runs there: an agent, or shell (default: detected; never shell)')
-    .option('--prompt <regex>', 'for any other program: its prompt, which ends at the cursor')
-    .option('--allow-shell', 'let raw mail that starts with ! through')
-    .option(...JSON_FLAG)
     .addHelpText(
       'after',
       example('swarmq worker add reviewer --pane %3', "swarmq worker add py --pane %4 --prompt '^>>> '"),
     )
-    .action(add);
+    .action(async (name: string, flags: BindFlags, command: Command) =>
+      printBound(await addWorker(loadQueue(rootOf(command)), name, requestOf(flags)), flags),
+    );
+  addBindFlags(worker.command('start'))
+    .description('run a command in a new tmux window, and bind it')
+    .argument('<name>')
+    .argument('<command...>', 'the program and its arguments, after --')
+    .option('--cwd <dir>', 'where to run it (default: here)')
+    .addHelpText('after', example('swarmq worker start coder-1 --pool coders -- claude'))
+    .action(async (name: string, words: string[], flags: BindFlags, command: Command) =>
+      printBound(await startWorker(loadQueue(rootOf(command)), name, words, requestOf(flags)), flags),
+    );
   worker
     .command('list')
     .description('list the workers')
@@ -65,10 +72,29 @@ export function define(program: Command): void {
     });
 }
 
-async function add(name: string, flags: BindRequest & JsonFlag, command: Command): Promise<void> {
-  const { worker, look } = await addWorker(loadQueue(rootOf(command)), name, flags);
-  if (flags.json) return printJson({ ...worker, state: look.state, reason: look.reason });
-  say(`Bound ${name} to ${worker.program} in pane ${worker.pane}. ${describeLook(name, look) || 'It is idle'}.`);
+type BindFlags = BindRequest & JsonFlag & { pool?: string[] | false };
+
+const addBindFlags = (command: Command): Command =>
+  command
+    .option(...SOCKET_FLAG)
+    .option('--agent <name>', 'what runs there: an agent, or shell (default: detected; never shell)')
+    .option('--prompt <regex>', 'for any other program: its prompt, which ends at the cursor')
+    .option(
+      '--pool <name>',
+      'join a pool; may be repeated (default: the pools that it is in)',
+      (pool, pools: string[] | false) => collect(pool, pools || []),
+    )
+    .option('--no-pool', 'leave its pools')
+    .option('--allow-shell', 'let raw mail that starts with ! through')
+    .option('--sideband', 'let it send by writing <swarmq:send to="NAME">text</swarmq:send>')
+    .option(...JSON_FLAG);
+
+const requestOf = (flags: BindFlags): BindRequest => ({ ...flags, pools: flags.pool === false ? [] : flags.pool });
+
+function printBound({ worker, look }: Awaited<ReturnType<typeof addWorker>>, flags: JsonFlag): void {
+  const { name } = worker;
+  if (flags.json) printJson({ ...worker, state: look.state, reason: look.reason });
+  else say(`Bound ${name} to ${worker.program} in pane ${worker.pane}. ${describeLook(name, look) || 'It is idle'}.`);
 }
 
 async function list(flags: { panes?: boolean; socket?: string } & JsonFlag, command: Command): Promise<void> {

@@ -5,7 +5,7 @@ import { Echoes, FRAME_HEAD } from './echoes.ts';
 import type { Profile } from './profile.ts';
 
 /** How a program draws what it says. */
-export type Dialect = Pick<Profile['transcript'], 'bullet' | 'chrome' | 'drops_brackets'>;
+export type Dialect = Pick<Profile['transcript'], 'bullet' | 'echo' | 'chrome' | 'drops_brackets'>;
 
 export const PLAIN_DIALECT: Dialect = { bullet: /[●⏺•✦◆]/u };
 

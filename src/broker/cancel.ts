@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, SwarmqError } from '../message/errors.ts';
+import { EXIT, SwarmqError, shown } from '../message/errors.ts';
 import { isFinal } from '../message/states.ts';
 import { reread, type Stored } from '../store/journal.ts';
+import { withKey } from '../store/keys.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { transition } from '../store/transition.ts';
 import { ownName } from './enqueue.ts';
-import { findMessage } from './lookup.ts';
+import { collectAll, findMessage, upToDate } from './lookup.ts';
 import type { Queue } from './queue.ts';
 
 /** A delivery is given this long to end by itself, so that a cancel seldom strands text in an input box. */
@@ -35,4 +36,12 @@ export async function cancel(queue: Queue, ref: string): Promise<Stored> {
     });
     if (cancelled) return cancelled;
   }
+}
+
+/** The ids of the undelivered mail with a `replace` key, also of what is still in an inbox. */
+export function waitingWithKey(queue: Queue, key: string): string[] {
+  collectAll(queue);
+  const waiting = withKey(queue.layout, key).filter((message) => upToDate(queue, message).state === 'queued');
+  if (waiting.length > 0) return waiting.map(({ id }) => id);
+  throw new SwarmqError(`no undelivered mail has the key ${shown(key)}`, undefined, EXIT.refused);
 }

@@ -3,7 +3,7 @@ import type { Status, WorkerStatus } from './status.ts';
 import type { Summary } from './summary.ts';
 
 export interface Concern {
-  kind: 'help' | 'dialog' | 'held' | 'gone' | 'doubt' | 'watcher' | 'problem';
+  kind: 'help' | 'dialog' | 'held' | 'gone' | 'doubt' | 'storm' | 'watcher' | 'problem';
   worker: string | null;
   id: string | null;
   text: string;
@@ -12,11 +12,13 @@ export interface Concern {
 
 /** Mail waits out the others by itself. */
 const STUCK_STATES = ['blocked', 'draft', 'copy-mode', 'unknown'];
-const ORDER: Concern['kind'][] = ['help', 'dialog', 'watcher', 'gone', 'held', 'problem', 'doubt'];
+const ORDER: Concern['kind'][] = ['help', 'dialog', 'watcher', 'gone', 'held', 'storm', 'problem', 'doubt'];
 
 export function concernsOf({
   watcher,
   workers,
+  pools,
+  storms,
   unregistered,
   inDoubt,
   problems,
@@ -30,9 +32,20 @@ export function concernsOf({
   });
   const all = [
     ...(watcher.running ? [] : [general('watcher', 'no watcher is running', 'swarmq watch --detach')]),
-    ...workers.flatMap((worker) => concernOf(worker) ?? []),
-    ...unregistered.map(({ name, queued }) => ({
-      ...general('held', `${queued} waiting: ${name} is not registered`, `swarmq worker add ${name} --pane PANE`),
+    ...workers.flatMap((worker) => {
+      const heads = [worker.next, ...pools.filter(({ name }) => worker.pools.includes(name)).map(({ next }) => next)];
+      return concernOf(worker, heads.find((head) => head && !head.scheduled) ?? null) ?? [];
+    }),
+    ...storms.map(({ worker, reason }) => ({
+      ...general(
+        'storm',
+        `mail to ${worker} was rejected: ${reason}`,
+        `swarmq list --worker ${worker} --state rejected`,
+      ),
+      worker,
+    })),
+    ...unregistered.map(({ name, queued, reason }) => ({
+      ...general('held', `${queued} waiting: ${reason.split(';')[0]}`, `${/`(.*)`/.exec(reason)?.[1]} --pane PANE`),
       worker: name,
     })),
     ...problems.map((text) => general('problem', text, 'swarmq doctor')),
@@ -41,7 +54,10 @@ export function concernsOf({
   return all.sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }
 
-function concernOf({ name, state, reason, task, next, dialog, pause, needsLogin }: WorkerStatus): Concern | undefined {
+function concernOf(
+  { name, state, reason, task, dialog, pause, needsLogin }: WorkerStatus,
+  next: Summary | null,
+): Concern | undefined {
   const concern = (kind: Concern['kind'], text: string, command: string, id = next?.id): Concern => ({
     ...{ kind, worker: name, id: id ?? null },
     ...{ text, command: `swarmq ${command}` },

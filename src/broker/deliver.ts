@@ -1,6 +1,8 @@
 // Hands one message to an idle pane: claim it, check the pane, paste. `submit.ts` takes it from there.
+
 import type { Parcel } from '../agents/driver.ts';
 import { readTurn } from '../agents/markers.ts';
+import { sendsIn } from '../agents/sideband.ts';
 import { type Claim, expiresAt } from '../message/message.ts';
 import { digest, nonce } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
@@ -110,7 +112,7 @@ export function sweepBuffers({ layout, panes }: Courier, socket: string, claims:
 
 const queueTag = ({ root }: Layout): string => digest(root).slice(0, 8);
 
-function claimFor({ layout, panes }: Courier, worker: Worker, { id }: Stored, view: View): Claim {
+function claimFor({ layout, panes }: Courier, worker: Worker, { id, worker: address }: Stored, view: View): Claim {
   const { dialect, transcript } = panes.driver(worker);
   const task = { id, pasted: '', stale: [], isOtherId: () => false };
   const isNamed = dialect && view.screen.rows.some((row) => row.includes(id));
@@ -118,10 +120,14 @@ function claimFor({ layout, panes }: Courier, worker: Worker, { id }: Stored, vi
   return {
     token: `${queueTag(layout)}-${nonce()}`,
     at: Date.now(),
+    ...(address !== worker.name && { worker: worker.name }),
     socket: worker.socket,
     server: view.pane.server,
     pane: worker.pane,
     prompt: view.reading.prompt ?? '',
-    stale: stale.map(({ line }) => line),
+    stale: [
+      ...stale.map(({ line }) => line),
+      ...(worker.sideband ? sendsIn(view.screen.rows.join('\n')).map(({ key }) => key) : []),
+    ],
   };
 }

@@ -1,9 +1,11 @@
 // Sends one worker the next thing that it may have.
+
 import { isFinal } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { readMessage, type Stored } from '../store/journal.ts';
 import { readLast } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
+import { supersede } from '../store/replace.ts';
 import { transition } from '../store/transition.ts';
 import { type Courier, deliver } from './deliver.ts';
 import { clearCommand } from './errands.ts';
@@ -30,13 +32,19 @@ export class Dispatcher {
     this.#track = track;
   }
 
-  /** Closes a message that can never go, without waiting for its turn. */
-  vet(worker: Worker | undefined, message: Stored): Stored {
-    const { layout, panes } = this.#courier;
+  /** Closes a message that can never go to any of its workers, without waiting for its turn. */
+  vet(workers: Worker[], message: Stored): Stored {
     if (message.state !== 'queued' || message.claim) return message;
-    const packed = worker && panes.knows(worker) && packFor(layout, worker, panes.driver(worker), message);
-    if (packed && 'refusal' in packed) return this.#close(message, 'rejected', packed.refusal);
+    const refusals = workers.map((worker) => this.refusal(worker, message));
+    if (refusals[0] && refusals.every(Boolean)) return this.#close(message, 'rejected', refusals[0]);
     return this.#isOutdated(message) ? this.#close(message, 'cancelled', OUTDATED) : message;
+  }
+
+  /** Why a worker can never take a message, if it cannot. */
+  refusal(worker: Worker, message: Stored): string | undefined {
+    const { layout, panes } = this.#courier;
+    const packed = panes.knows(worker) && packFor(layout, worker, panes.driver(worker), message);
+    return packed && 'refusal' in packed ? packed.refusal : undefined;
   }
 
   /** Cancels the replies whose task or question has closed. Call it at every look, with those that wait. */
@@ -44,7 +52,7 @@ export class Dispatcher {
     const state = view?.reading.state ?? 'unknown';
     const asked = new Map<string, string>();
     for (const reply of ids.flatMap((id) => readMessage(this.#courier.layout, id) ?? [])) {
-      if (this.vet(worker, reply) !== reply) continue;
+      if (this.vet([worker], reply) !== reply) continue;
       const question = reply.answers?.dialog ?? this.#asked.get(reply.id) ?? (state === 'asking' && dialog?.token);
       if (!question) continue;
       if (state === 'unknown' || question === dialog?.token) asked.set(reply.id, question);
@@ -65,7 +73,7 @@ export class Dispatcher {
   /** The pane has just been seen idle, or asking. */
   async send(worker: Worker, stored: Stored, look: Look): Promise<Dispatched> {
     const { layout, panes } = this.#courier;
-    const message = this.vet(worker, refresh(layout, stored));
+    const message = this.vet([worker], supersede(layout, refresh(layout, stored)));
     this.#track(message);
     if (message.state !== 'queued' || message.claim) return 'closed';
     const { clear } = panes.driver(worker);

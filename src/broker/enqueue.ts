@@ -1,41 +1,62 @@
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import type { Options } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
-import { type Arrival, accept } from '../store/accept.ts';
+import type { Arrival } from '../store/accept.ts';
+import { admit } from '../store/admit.ts';
+import { attachmentsOf } from '../store/attachments.ts';
 import { readBody } from '../store/bodies.ts';
-import type { Stored } from '../store/journal.ts';
+import { append, isKnownId, type Stored } from '../store/journal.ts';
 import { mend } from '../store/transition.ts';
 import { userName } from '../system/users.ts';
 import { ownPane } from '../tmux/targets.ts';
 import { findMessage } from './lookup.ts';
-import { type Queue, requireWorker } from './queue.ts';
+import { type Queue, requireAddress } from './queue.ts';
 
 /** What only a command can ask for, and no dropped file. */
-type Terms = Pick<Arrival, 'kind' | 'now' | 'answers'>;
+type Terms = Pick<Arrival, 'kind' | 'now' | 'answers' | 'attachments'> & { pane?: string };
 
 /** Stores a message durably. It needs neither tmux nor a watcher. */
 export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}, terms: Terms = {}): Stored {
   const { layout, config } = queue;
-  requireWorker(queue, worker);
-  const defaults = { from: ownName(queue), ttl: config.settings.ttl };
-  return mend(layout, accept(layout, { ...terms, worker, body: checkBody(body), options, defaults, arrived: now() }));
+  requireAddress(queue, worker);
+  const pane = terms.pane ?? ownWorker(queue);
+  const defaults = { from: pane ?? userName(), ttl: config.settings.ttl };
+  return mend(
+    layout,
+    admit(queue, { ...terms, worker, body: checkBody(body), options, defaults, arrived: now() }, pane),
+  );
 }
 
 /** Makes a new message with an old one's content. */
 export function retry(queue: Queue, ref: string): Stored {
   const old = findMessage(queue, ref);
-  const { id, worker, kind, from, priority, ttl, fresh = false, state } = old;
+  const { id, worker, kind, from, priority, ttl, fresh = false, deadline, state } = old;
   if (state === 'queued')
     throw new SwarmqError(`${id} is still queued`, 'Cancel it first, or it would go twice.', EXIT.refused);
   if (kind === 'reply')
     throw new SwarmqError(`${id} answered a question that may have closed`, 'Use `swarmq reply`.', EXIT.refused);
-  const body = readBody(queue.layout, old);
-  if (body !== '') return enqueue(queue, worker, body, { kind, from, priority, ttl, fresh });
-  throw new SwarmqError(
-    `${id} was rejected before it was read`,
-    `Mend the file in ${queue.layout.rejected(id)} and drop it again.`,
-    EXIT.refused,
-  );
+  const { layout } = queue;
+  const body = readBody(layout, old);
+  if (body === '')
+    throw new SwarmqError(
+      `${id} was rejected before it was read`,
+      `Mend the file in ${layout.rejected(id)} and drop it again.`,
+      EXIT.refused,
+    );
+  const after = old.after?.filter((needed) => isKnownId(layout, needed)) ?? [];
+  const options = {
+    kind,
+    from,
+    priority,
+    ttl,
+    fresh,
+    notify: Boolean(old.notify),
+    ...(deadline && { deadline }),
+    ...(after.length > 0 && { after }),
+  };
+  const message = enqueue(queue, worker, body, options, { attachments: attachmentsOf(layout, old) });
+  append(layout, old, { type: 'retried', as: message.id });
+  return message;
 }
 
 /** Whom `--all` means: every worker but the sender and the shells. */
@@ -49,7 +70,7 @@ export function everyAgent(queue: Queue, from: string | undefined = ownWorker(qu
 export const ownName = (queue: Queue): string => ownWorker(queue) ?? userName();
 
 /** The worker whose pane this process runs in. */
-function ownWorker({ config }: Queue): string | undefined {
+export function ownWorker({ config }: Queue): string | undefined {
   const own = ownPane();
   return [...config.workers.values()].find(({ socket, pane }) => socket === own?.socket && pane === own.pane)?.name;
 }

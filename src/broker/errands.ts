@@ -1,4 +1,5 @@
 // Mail that swarmq sends by itself. It is stored and delivered as any other, so it too survives a crash.
+import { workerOf } from '../message/message.ts';
 import { digest } from '../message/names.ts';
 import { accept } from '../store/accept.ts';
 import type { Stored } from '../store/journal.ts';
@@ -14,7 +15,7 @@ export function resumeNote(layout: Layout, task: Stored, limitEndedAt: number): 
     kind: 'note',
     priority: 'high',
   } as const;
-  const arrival = { worker: task.worker, body: 'The usage limit has reset.', options, answers: { task: task.id } };
+  const arrival = { worker: workerOf(task), body: 'The usage limit has reset.', options, answers: { task: task.id } };
   return mend(layout, accept(layout, { ...arrival, defaults: { from: FROM, ttl: null }, arrived: Date.now() }));
 }
 

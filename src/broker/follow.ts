@@ -1,10 +1,12 @@
 // Decides what has become of a task: a report, the agent's own error, silence, or the worker's end.
+
 import { formatDuration } from '../message/duration.ts';
+import { deadlineAt } from '../message/message.ts';
 import { rulesOf, STATES } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { jobOutput } from '../store/jobs.ts';
 import type { Stored } from '../store/journal.ts';
-import { hasUnreadReport, refresh } from '../store/refresh.ts';
+import { hasUnreadReport, pastDeadline, refresh } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
 import { type Heard, Hearing } from './hearing.ts';
 import { SETTLING } from './lookout.ts';
@@ -53,8 +55,10 @@ export class Follower {
     const heard = worker && (await this.#hearing.hear(worker, task, isOwnPane ? view : undefined, isOver));
     const news = heard?.news;
     const steadyFor = this.#steady.of(news && `${isOver} ${news.line} ${news.text}`);
-    if (heard && news) {
-      if (!isSettled(heard, look, isOver || look.rule === SETTLING.rule, steadyFor)) return undefined;
+    const isLate = Date.now() >= deadlineAt(task) && rulesOf(task).holdsWorker;
+    const isHeard = heard && news && isSettled(heard, look, isOver || look.rule === SETTLING.rule, steadyFor);
+    if (news && !isHeard && !isLate) return undefined;
+    if (isHeard) {
       const { state, text, via, hook } = news;
       transition(layout, task, {
         state,
@@ -76,6 +80,7 @@ export class Follower {
         `the worker vanished before it reported${look.state === 'gone' ? `: ${look.reason}` : ''}`,
         reply,
       );
+    else if (isLate) this.#giveUp(task, pastDeadline(task), reply);
     else if (isAtWork && heard?.error && idleFor >= STEADY_MS && !look.limitEndedAt) {
       return this.#giveUp(task, "the turn ended in the agent's own error", heard.error) ? heard.error : undefined;
     } else if (isAtWork && idleFor >= quiet)

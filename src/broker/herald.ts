@@ -1,11 +1,22 @@
 // Makes known what the watcher sees of one worker: why its mail is held, a dialog, its loss. Each is told once.
+
 import { recordEvent } from '../store/events.ts';
 import type { Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
-import { type DialogNote, readRaised, shownPart, writeDialog, writeHold, writeRaised } from '../store/notes.ts';
+import {
+  type DialogNote,
+  readRaised,
+  type ShownDialog,
+  shownPart,
+  writeDialog,
+  writeHold,
+  writeRaised,
+} from '../store/notes.ts';
+import { notifySender } from '../store/notify.ts';
 import { isRunning } from '../system/process.ts';
 import type { LaneContext } from './lane.ts';
 import type { Look } from './panes.ts';
+import { describeDialog } from './reasons.ts';
 import { Since } from './since.ts';
 
 /** A dialog can be drawn in several steps. */
@@ -77,6 +88,7 @@ export class Herald {
     const open = dialog && shownFor >= DIALOG_MS ? dialog : undefined;
     this.#noteDialog(open && task && { task: task.id, ...shownPart(open) });
     if (!open || !this.#raise('dialog', open.token)) return;
+    if (task) notifySender(this.#layout, task, open.token, dialogNews(task, open));
     const about = task && { id: task.id, kind: task.kind, from: task.from };
     recordEvent(this.#layout, { event: 'dialog', worker: this.#worker, ...about, reason, ...shownPart(open) });
   }
@@ -95,3 +107,6 @@ export class Herald {
     return true;
   }
 }
+
+const dialogNews = ({ id }: Stored, dialog: ShownDialog): string =>
+  `has met a dialog (answer with: swarmq reply ${id} --choose N --dialog ${dialog.token}):\n${describeDialog(dialog)}`;

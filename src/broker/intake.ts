@@ -1,9 +1,11 @@
 // Empties the inboxes for the watcher, as files arrive.
+
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { acceptDrops } from '../store/batch.ts';
 import { type Drop, finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
 import { type InboxHints, watchInboxes } from '../store/inbox-hints.ts';
 import type { Stored } from '../store/journal.ts';
-import { acceptDrop, displacedDrops, finishPickup, type Taken } from '../store/pickup.ts';
+import { displacedDrops, finishPickup, type Taken } from '../store/pickup.ts';
 import type { Queue } from './queue.ts';
 
 export interface IntakeEvents {
@@ -39,7 +41,7 @@ export class Intake {
   /** Looks at every inbox, for what no event announced. */
   scan(): void {
     const { layout } = this.#queue;
-    for (const drop of finishedDrops(displacedDrops(layout))) this.#finish(this.#accept(drop));
+    for (const taken of this.#accept(finishedDrops(displacedDrops(layout)))) this.#finish(taken);
     for (const worker of listInboxes(layout).workers) this.#drain(worker);
   }
 
@@ -83,10 +85,12 @@ export class Intake {
       await nextTurn();
       await nextTurn();
       const finished = finishedDrops(drops, this.#hints?.wasRenamedIn);
-      for (const drop of finished) {
-        if (last) await nextTurn();
-        this.#finish(last);
-        last = this.#signal.aborted ? undefined : this.#accept(drop);
+      for (const taken of this.#accept(finished)) {
+        last = taken;
+        if (finished.length === 1 || this.#signal.aborted) break;
+        this.#finish(taken);
+        last = undefined;
+        await nextTurn();
       }
       return finished.length < drops.length;
     } finally {
@@ -97,13 +101,10 @@ export class Intake {
     }
   }
 
-  #accept(drop: Drop): Taken | undefined {
-    try {
-      const taken = acceptDrop(this.#queue.layout, drop, this.#queue.config.settings.ttl);
-      if (taken) this.#events.message(taken.message);
-      return taken;
-    } catch (error) {
-      return void this.#events.complain(error);
+  *#accept(drops: Drop[]): Generator<Taken> {
+    for (const taken of acceptDrops(this.#queue, drops, this.#events.complain)) {
+      this.#events.message(taken.message);
+      yield taken;
     }
   }
 

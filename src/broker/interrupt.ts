@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { workerOf } from '../message/message.ts';
 import { rulesOf } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { hasJobStarted, jobExitStatus } from '../store/jobs.ts';
@@ -23,7 +24,7 @@ const PUT_BACK_MS = 700;
 export function cancelAndInterrupt(queue: Queue, ref: string): Promise<string | undefined> {
   const { layout, config } = queue;
   const task = findMessage(queue, ref);
-  const worker = config.workers.get(task.worker);
+  const worker = config.workers.get(workerOf(task));
   if (!worker || !rulesOf(task).holdsWorker) return cancel(queue, ref).then(() => undefined);
 
   return withPanes(layout, async (panes) => {

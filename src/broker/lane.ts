@@ -1,20 +1,23 @@
 // One worker's loop. Lanes share nothing that waits, so a slow or stuck worker delays no other.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '../store/config.ts';
-import { readMessage, reread, type Stored } from '../store/journal.ts';
-import { readPause, writePause } from '../store/notes.ts';
+import { readMessage, type Stored } from '../store/journal.ts';
+import { readPause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { Alarm } from './alarm.ts';
 import { type Courier, resume } from './deliver.ts';
 import { Dispatcher } from './dispatch.ts';
 import { resumeNote } from './errands.ts';
-import { Follower } from './follow.ts';
 import { Herald } from './herald.ts';
-import { Lookout } from './lookout.ts';
-import { Mailbox } from './mailbox.ts';
+import { Lookout, PASSING_DOUBTS } from './lookout.ts';
+import { earliest, Mailbox, type Ticket } from './mailbox.ts';
 import { type Look, takes } from './panes.ts';
+import { Membership } from './pool.ts';
 import type { Queue } from './queue.ts';
 import { whyHeld } from './reasons.ts';
+import { Sideband } from './sideband.ts';
+import { Tasks } from './tasks.ts';
 
 export interface LaneContext {
   queue: Queue;
@@ -23,6 +26,7 @@ export interface LaneContext {
   stopping: AbortSignal;
   /** Settles once a server is fit to deliver through. */
   prepare(socket: string): Promise<void>;
+  lane(name: string): Lane;
   /** Files a message with its lane, and logs what is new about it. */
   track(message: Stored): void;
   /** False while this worker's inbox is being emptied, as files that were found together go in order. */
@@ -37,8 +41,6 @@ export interface LaneContext {
 const SLOWEST_MS = 250;
 const RETRY_MS = 1000;
 const HEAD_START_MS = 15;
-/** A broken agent would otherwise use up its whole queue. */
-const ERRORS_TO_PAUSE = 3;
 const REMOVED: Look = {
   state: 'gone',
   rule: 'no-worker',
@@ -46,7 +48,8 @@ const REMOVED: Look = {
 };
 
 export class Lane {
-  readonly mailbox = new Mailbox();
+  readonly mailbox: Mailbox;
+  readonly membership: Membership;
   readonly dispatcher: Dispatcher;
   readonly name: string;
   readonly done: Promise<void>;
@@ -55,15 +58,19 @@ export class Lane {
   readonly #alarm = new Alarm();
   readonly #lookout: Lookout;
   #stepped: Alarm | undefined;
-  #followers = new Map<string, Follower>();
+  readonly #tasks: Tasks;
   readonly #herald: Herald;
-  #errorsInARow = 0;
+  readonly #sideband: Sideband;
   /** Whether the last delivery found the pane changed, and sent nothing. */
   #wasTurnedBack = false;
 
   constructor(name: string, context: LaneContext) {
     this.name = name;
     this.#context = context;
+    this.mailbox = new Mailbox(name);
+    this.#tasks = new Tasks(name, this.mailbox, context);
+    this.membership = new Membership(context);
+    this.#sideband = new Sideband(context);
     this.#lookout = new Lookout(context.courier);
     this.#herald = new Herald(name, context);
     this.dispatcher = new Dispatcher(context.courier, context.track);
@@ -113,7 +120,7 @@ export class Lane {
   /** Does what there is to do, and gives the time until the next look. */
   async #step(): Promise<number> {
     const { queue, courier, prepare, track } = this.#context;
-    const { mailbox } = this;
+    const { mailbox, membership } = this;
     const worker = queue.config.workers.get(this.name);
     for (const message of [...mailbox.followed, ...mailbox.claimed]) this.#reload(message);
     const [cutShort] = mailbox.claimed;
@@ -122,72 +129,80 @@ export class Lane {
       await resume(courier, worker, cutShort, cutShort.claim).finally(() => this.#reload(cutShort));
       return 0;
     }
-    if (mailbox.waiting === 0 && mailbox.followed.length === 0) {
+    const hasMail = mailbox.waiting > 0 || membership.hasMail(worker);
+    const isWanted = hasMail || this.#sideband.isListening(worker);
+    if (!isWanted && mailbox.followed.length === 0) {
       this.#herald.rest();
+      membership.mayBeFree = true;
       return Number.POSITIVE_INFINITY;
+    }
+    if (queue.config.pools.has(this.name)) {
+      this.#herald.hold(mailbox.first('all')?.id, `no member of ${this.name} is free; see \`swarmq status\``);
+      return RETRY_MS;
     }
 
     if (worker) await prepare(worker.socket);
-    const isHasty = mailbox.waiting > 0 && !mailbox.openTask && !this.#wasTurnedBack;
+    const isHasty = hasMail && !mailbox.openTask && !this.#wasTurnedBack;
     const look = worker ? await this.#lookout.look(worker, isHasty, mailbox.openTask) : REMOVED;
     if (look.limitEndedAt && mailbox.openTask) track(resumeNote(queue.layout, mailbox.openTask, look.limitEndedAt));
-    await this.#follow(worker, look);
+    if (await this.#tasks.follow(worker, look)) this.#lookout.noteTurnEnd();
     this.#herald.see(look, mailbox.openTask);
+    if (worker) await this.#sideband.listen(worker, look, mailbox.first('passing') !== undefined);
     const pause = readPause(queue.layout, this.name);
+    membership.mayBeFree = look.state === 'idle' && !mailbox.openTask && pause === undefined;
+    if (!membership.mayBeFree && !PASSING_DOUBTS.includes(look.rule)) membership.taking = undefined;
     if (worker && (await this.#sendNext(worker, look, pause !== undefined))) {
       this.#herald.hold(undefined, '');
       return 0;
     }
 
-    const { openTask, waiting } = mailbox;
-    this.#herald.hold(mailbox.head?.id, whyHeld(this.name, { pause, task: openTask?.id, look }));
-    if (!look.view || (waiting === 0 && !openTask)) return RETRY_MS;
+    const { openTask } = mailbox;
+    this.#herald.hold(mailbox.first('all')?.id, whyHeld(this.name, { pause, task: openTask?.id, look }));
+    if (!look.view || (!isWanted && !openTask)) return RETRY_MS;
     return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.pauseMs));
-  }
-
-  async #follow(worker: Worker | undefined, look: Look): Promise<void> {
-    const { queue, courier } = this.#context;
-    const { followed, openTask } = this.mailbox;
-    this.#followers = new Map(
-      followed.map(({ id }) => [id, this.#followers.get(id) ?? new Follower(queue, courier.panes)]),
-    );
-    let error: string | undefined;
-    for (const task of followed) {
-      error = (await this.#followers.get(task.id)?.follow(worker, task, look)) ?? error;
-      this.#reload(task);
-    }
-    if (!openTask || this.mailbox.openTask) return;
-    const via = reread(queue.layout, openTask).history.at(-1)?.via;
-    if (via === 'screen' || via === 'hook') this.#lookout.noteTurnEnd();
-    this.#errorsInARow = error ? this.#errorsInARow + 1 : 0;
-    if (this.#errorsInARow < ERRORS_TO_PAUSE) return;
-    writePause(queue.layout, this.name, `${ERRORS_TO_PAUSE} turns in a row ended in an error: ${error?.slice(0, 300)}`);
-    this.#errorsInARow = 0;
   }
 
   /** False when nothing may go now. */
   async #sendNext(worker: Worker, look: Look, isPaused: boolean): Promise<boolean> {
     const { queue, courier, mayDeliver } = this.#context;
+    const { membership } = this;
     const { replies, interrupter } = this.mailbox;
     this.dispatcher.vetReplies(worker, replies, look);
     if (!mayDeliver(this.name)) return false;
     if (interrupter && !isPaused && (await this.dispatcher.interruptFor(worker, interrupter, look))) return true;
     if (!takes(look, 'reply')) return false;
-    const id = this.mailbox.next({
-      onlyReplies: isPaused || look.state === 'asking',
-      first: this.dispatcher.clearedFor,
-    });
+    const id = this.#next(worker, isPaused || look.state === 'asking')?.id;
     if (id === undefined) return false;
     const message = readMessage(queue.layout, id);
-    if (!message) this.mailbox.forget(id);
-    const result = message ? await this.dispatcher.send(worker, message, look) : 'closed';
+    if (!message) for (const name of [this.name, ...(worker.pools ?? [])]) this.#context.lane(name).mailbox.forget(id);
+    if (!message) return true;
+    if (message.worker !== this.name && this.dispatcher.refusal(worker, message)) {
+      membership.decline(id);
+      return true;
+    }
+    membership.taking = id;
+    const result = await this.dispatcher.send(worker, message, look).finally(() => {
+      membership.taking = this.dispatcher.clearedFor;
+    });
     this.#wasTurnedBack = result === 'turned-back';
     if (result === 'cleared') this.#lookout.noteRestart();
     if (result === 'sent') {
+      membership.givenAt = performance.now();
+      membership.mayBeFree = false;
+      this.#sideband.expect();
       this.#lookout.noteDelivery(courier.panes.driver(worker).settleMs);
-      for (const follower of this.#followers.values()) follower.restart();
+      this.#tasks.restart();
     }
     return !this.#wasTurnedBack;
+  }
+
+  #next(worker: Worker, onlyReplies: boolean): Ticket | undefined {
+    const { mailbox, membership, dispatcher } = this;
+    if (onlyReplies || mailbox.openTask) return mailbox.first(onlyReplies ? 'replies' : 'passing');
+    const offer = membership.offer(worker);
+    // Nothing may come between a clearing and the message that it was for.
+    const cleared = offer && offer.id === dispatcher.clearedFor ? offer : mailbox.ticket(dispatcher.clearedFor);
+    return cleared ?? earliest([mailbox.first('all'), offer]);
   }
 
   #reload(message: Stored): void {

@@ -1,21 +1,37 @@
 // Finding messages for commands. What is found is up to date, watcher or not.
+
 import { basename, extname } from 'node:path';
 import { SwarmqError, shown } from '../message/errors.ts';
-import { arrivalOrder } from '../message/message.ts';
+import { arrivalOrder, isScheduled, workerOf } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { rulesOf } from '../message/states.ts';
+import { pickUpAll } from '../store/batch.ts';
 import { READ_ONLY, unless } from '../store/files.ts';
 import { finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
 import { allIds, openIds, readMessage, type Stored } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
 import { readLast } from '../store/notes.ts';
 import { ownerOf } from '../store/outbox.ts';
-import { pickUp } from '../store/pickup.ts';
 import { refresh } from '../store/refresh.ts';
+import { scheduleOf } from '../store/schedule.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { mend } from '../store/transition.ts';
 import type { Queue } from './queue.ts';
 
-export const upToDate = ({ layout }: Queue, message: Stored): Stored =>
+export function upToDate({ layout }: Queue, message: Stored): Stored {
+  // With no watcher, what it waits for may have expired unseen, and so on up the line.
+  const line = new Map([[message.id, message]]);
+  for (const each of isScheduled(message) && !runningWatcher(layout) ? line.values() : []) {
+    const schedule = isScheduled(each) && scheduleOf(layout, each);
+    for (const needed of schedule && schedule.verdict === 'waits' ? schedule.needs : []) line.set(needed.id, needed);
+  }
+  return [...line.values()]
+    .reverse()
+    .map((each) => refreshed(layout, each))
+    .pop() as Stored;
+}
+
+const refreshed = (layout: Layout, message: Stored): Stored =>
   unless(READ_ONLY, () => refresh(layout, mend(layout, message))) ?? message;
 
 /** The message that `ID`, `WORKER/ID` or `WORKER/NAME` means. */
@@ -47,7 +63,8 @@ export function tryFindMessage(queue: Queue, ref: string): Stored | undefined {
 /** A worker's open task, else its last delivered message. */
 export function currentMessage(queue: Queue, worker: string): Stored | undefined {
   const last = readLast(queue.layout, worker);
-  const open = (message: Stored): boolean => message.worker === worker && rulesOf(message).holdsWorker === true;
+  const open = (message: Stored): boolean =>
+    [message.worker, workerOf(message)].includes(worker) && rulesOf(message).holdsWorker === true;
   const current =
     last && (open(last) || last.kind === 'task') ? last : (listMessages(queue, 'open').find(open) ?? last);
   return current && upToDate(queue, current);
@@ -59,17 +76,20 @@ export function listMessages(queue: Queue, which: 'open' | 'all', onDamage?: (er
   const read = (id: string): Stored[] => {
     try {
       const message = readMessage(queue.layout, id);
-      return message ? [upToDate(queue, message)] : [];
+      return message ? [message] : [];
     } catch (error) {
       if (!(error instanceof SwarmqError)) throw error;
       onDamage?.(error);
       return [];
     }
   };
-  return (which === 'open' ? openIds : allIds)(queue.layout).flatMap(read).sort(arrivalOrder);
+  return (which === 'open' ? openIds : allIds)(queue.layout)
+    .flatMap(read)
+    .sort(arrivalOrder)
+    .map((message) => refreshed(queue.layout, message));
 }
 
-function collectAll(queue: Queue): void {
+export function collectAll(queue: Queue): void {
   if (runningWatcher(queue.layout)) return;
   for (const worker of listInboxes(queue.layout).workers) collect(queue, worker, () => true);
 }
@@ -80,6 +100,6 @@ function collect({ layout, config }: Queue, worker: string, isWanted: (file: str
   if (!drops.some(({ file }) => isWanted(file))) return true;
   // The watcher keeps the order of files that came together, so with one running only the wanted file is taken.
   const taken = runningWatcher(layout) ? drops.filter(({ file }) => isWanted(file)) : drops;
-  for (const drop of finishedDrops(taken)) unless(READ_ONLY, () => pickUp(layout, drop, config.settings.ttl));
+  unless(READ_ONLY, () => pickUpAll({ layout, config }, finishedDrops(taken)));
   return !listDrops(layout, worker).some(({ file }) => isWanted(file));
 }

@@ -1,38 +1,61 @@
-import { deliveryOrder, expiresAt, type Header } from '../message/message.ts';
+import { deliveryOrder, expiresAt, type Header, isScheduled, workerOf } from '../message/message.ts';
 import { isFinal, rulesOf } from '../message/states.ts';
 import type { Stored } from '../store/journal.ts';
 
 /** All that is kept in memory of a waiting message. */
-type Ticket = Pick<Header, 'id' | 'kind' | 'priority' | 'arrived' | 'ttl' | 'drop' | 'fresh' | 'now'>;
+export type Ticket = Pick<Header, 'id' | 'priority' | 'arrived' | 'now'> & {
+  drop: { file: string } | undefined;
+  expires: number;
+  line: Ticket[];
+};
 
 /** A late report is looked for on the screen for this many of a worker's tasks. */
 const LATE_TASKS = 3;
 
-/** One worker's unfinished mail, and what goes next. */
+/** The mail that waits at one address, what its worker has been given, and what goes next. */
 export class Mailbox {
+  readonly #name: string;
   /** What has been pasted, or is being, and is not final. */
-  readonly started = new Map<string, Stored>();
+  readonly #started = new Map<string, Stored>();
   readonly #tickets = new Map<string, Ticket>();
   // Each in delivery order. Notes pass the tasks that wait behind an open one; raw or fresh mail keeps its place.
   readonly #inTurn: Ticket[] = [];
   readonly #passing: Ticket[] = [];
+  readonly #replies: Ticket[] = [];
+  #soonest = Number.POSITIVE_INFINITY;
 
-  /** Files a message by its state. True when it is new among those that wait. */
-  update(message: Stored): boolean {
-    const { id, kind, priority, arrived, ttl, drop, now, fresh = false } = message;
-    const waits = message.state === 'queued' && !message.claim;
-    if (waits || isFinal(message)) this.started.delete(id);
-    else this.started.set(id, message);
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  /** Files a message by its state. */
+  update(message: Stored): void {
+    const { id, kind, priority, arrived, drop, now, fresh } = message;
+    const isQueued = message.state === 'queued' && !message.claim;
+    if (isQueued || isFinal(message) || workerOf(message) !== this.#name) this.#started.delete(id);
+    else this.#started.set(id, message);
+    const waits = isQueued && !isScheduled(message) && message.worker === this.#name;
     if (!waits) this.#dropTicket(id);
-    if (!waits || this.#tickets.has(id)) return false;
-    const ticket = { id, kind, priority, arrived, ttl, fresh, ...(drop && { drop }), ...(now && { now }) };
+    if (!waits || this.#tickets.has(id)) return;
+
+    const keepsPlace = !now && (kind === 'task' || kind === 'raw' || fresh);
+    const line = kind === 'reply' ? this.#replies : keepsPlace ? this.#inTurn : this.#passing;
+    const ticket = {
+      id,
+      priority,
+      arrived,
+      line,
+      expires: expiresAt(message),
+      drop: drop && { file: drop.file },
+      ...(now && { now }),
+    };
     this.#tickets.set(id, ticket);
-    this.#lineOf(ticket).splice(this.#placeOf(ticket), 0, ticket);
-    return true;
+    line.splice(placeOf(ticket), 0, ticket);
+    this.#soonest = Math.min(this.#soonest, ticket.expires);
   }
 
   forget(id: string): void {
-    this.started.delete(id);
+    this.#started.delete(id);
     this.#dropTicket(id);
   }
 
@@ -41,65 +64,65 @@ export class Mailbox {
   }
 
   get openTask(): Stored | undefined {
-    return [...this.started.values()].find((message) => rulesOf(message).holdsWorker);
-  }
-
-  /** The first in line, whether or not it may go now. */
-  get head(): Ticket | undefined {
-    return [this.#passing[0], this.#inTurn[0]].filter((head) => head !== undefined).sort(deliveryOrder)[0];
+    return [...this.#started.values()].find((message) => rulesOf(message).holdsWorker);
   }
 
   get claimed(): Stored[] {
-    return [...this.started.values()].filter(({ claim }) => claim);
-  }
-
-  get replies(): string[] {
-    return this.#passing.filter(({ kind }) => kind === 'reply').map(({ id }) => id);
-  }
-
-  /** The message that wants the running turn stopped. */
-  get interrupter(): string | undefined {
-    return this.#passing.find(({ now }) => now?.interrupt)?.id;
+    return [...this.#started.values()].filter(({ claim }) => claim);
   }
 
   /** The open task, and the latest of those that may yet report. */
   get followed(): Stored[] {
-    const tasks = [...this.started.values()].filter(({ kind, attempt, claim }) => kind === 'task' && attempt && !claim);
+    const tasks = [...this.#started.values()].filter(
+      ({ kind, attempt, claim }) => kind === 'task' && attempt && !claim,
+    );
     tasks.sort((a, b) => Number(b.attempt?.at) - Number(a.attempt?.at));
     return tasks.filter((task, index) => index < LATE_TASKS || rulesOf(task).holdsWorker);
   }
 
-  /** The id of the message to deliver next, if any may go. `first` goes ahead of all others, if it still waits. */
-  next({ onlyReplies, first }: { onlyReplies: boolean; first: string | undefined }): string | undefined {
-    if (onlyReplies) return this.replies[0];
-    if (first !== undefined && this.#tickets.has(first) && !this.openTask) return first;
-    const heads = [this.#passing[0], this.openTask ? undefined : this.#inTurn[0]];
-    return heads.filter((head) => head !== undefined).sort(deliveryOrder)[0]?.id;
+  get replies(): string[] {
+    return this.#replies.map(({ id }) => id);
+  }
+
+  /** The message that wants the running turn stopped. Such mail is at the front. */
+  get interrupter(): string | undefined {
+    const found = this.#passing.find(({ now }) => !now || now.interrupt);
+    return found?.now && found.id;
+  }
+
+  ticket(id: string | undefined): Ticket | undefined {
+    return id === undefined ? undefined : this.#tickets.get(id);
+  }
+
+  /** The first in line among replies, among all that passes an open task, or among all. */
+  first(among: 'replies' | 'passing' | 'all', isWanted: (id: string) => boolean = () => true): Ticket | undefined {
+    const lines = [this.#replies, this.#passing, this.#inTurn].slice(0, { replies: 1, passing: 2, all: 3 }[among]);
+    return earliest(lines.map((line) => line.find(({ id }) => isWanted(id))));
   }
 
   overdue(now: number): string[] {
-    return [...this.#inTurn, ...this.#passing].filter((ticket) => expiresAt(ticket) <= now).map(({ id }) => id);
+    if (now < this.#soonest) return [];
+    const tickets = [...this.#tickets.values()];
+    this.#soonest = tickets.reduce((soonest, { expires }) => Math.min(soonest, expires), Number.POSITIVE_INFINITY);
+    return tickets.filter(({ expires }) => expires <= now).map(({ id }) => id);
   }
 
   #dropTicket(id: string): void {
     const ticket = this.#tickets.get(id);
-    if (!ticket) return;
     this.#tickets.delete(id);
-    this.#lineOf(ticket).splice(this.#placeOf(ticket), 1);
+    ticket?.line.splice(placeOf(ticket), 1);
   }
+}
 
-  #lineOf({ kind, fresh, now }: Ticket): Ticket[] {
-    return !now && (kind === 'task' || kind === 'raw' || fresh) ? this.#inTurn : this.#passing;
-  }
+export const earliest = (tickets: (Ticket | undefined)[]): Ticket | undefined =>
+  tickets.filter((ticket) => ticket !== undefined).sort(deliveryOrder)[0];
 
-  #placeOf(ticket: Ticket): number {
-    const line = this.#lineOf(ticket);
-    let [low, high] = [0, line.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (deliveryOrder(line[middle] as Ticket, ticket) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+function placeOf(ticket: Ticket): number {
+  let [low, high] = [0, ticket.line.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (deliveryOrder(ticket.line[middle] as Ticket, ticket) < 0) low = middle + 1;
+    else high = middle;
   }
+  return low;
 }

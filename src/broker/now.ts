@@ -62,7 +62,7 @@ async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, sen
   const last = readLast(layout, worker.name)?.history.find(({ token }) => token);
   if (last) lookout.noteDelivery(panes.driver(worker).settleMs - Math.abs(Date.now() - last.at));
   for (const start = performance.now(); ; await sleep(POLL_MS)) {
-    const message = dispatcher.vet(worker, refresh(layout, sent));
+    const message = dispatcher.vet([worker], refresh(layout, sent));
     if (message.state !== 'queued') return { message, isWatched: false };
     if (message.claim) {
       if (!message.claim.byHook) await resume(courier, worker, message, message.claim);

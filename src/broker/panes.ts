@@ -44,8 +44,8 @@ export interface Look extends Judged {
 }
 
 /** What `worker add` leaves on the pane, so that an edit of swarmq.yaml cannot change how a pane is treated. */
-export const markOf = (root: string, { name, pane, agent, program, prompt, allow_shell }: Worker): string =>
-  digest(JSON.stringify([root, name, pane, agent, program, prompt ?? null, allow_shell ?? false]));
+export const markOf = (root: string, { name, pane, agent, program, prompt, allow_shell, sideband }: Worker): string =>
+  digest(JSON.stringify([root, name, pane, agent, program, prompt ?? null, allow_shell ?? false, sideband ?? false]));
 
 export const foregroundOf = (pane: Pane): Program[] =>
   system.foreground(Number(pane.pid)).map(({ pid, argv }) => ({ ...programOf(argv), pid }));

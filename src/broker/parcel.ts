@@ -3,6 +3,7 @@ import { interactiveShell } from '../agents/program.ts';
 import { frameOf } from '../message/frame.ts';
 import type { Header } from '../message/message.ts';
 import { inert, trimBody } from '../message/text.ts';
+import { attachmentPaths } from '../store/attachments.ts';
 import { bodyPath, storeBody } from '../store/bodies.ts';
 import type { Worker } from '../store/config.ts';
 import { jobPath, writeJob } from '../store/jobs.ts';
@@ -33,7 +34,7 @@ export function packFor(
     isAnswer,
     kind: message.kind,
     body,
-    frame: frameOf(message, layout.root),
+    frame: frameOf(message, layout.root, attachmentPaths(layout, message)),
     bodyPath: bodyPath(layout, message),
     jobPath: jobPath(layout, message.id),
   });

@@ -1,5 +1,5 @@
 import type { Reading } from '../agents/driver.ts';
-import type { DialogNote } from '../store/notes.ts';
+import type { ShownDialog } from '../store/notes.ts';
 
 const PHRASES: Record<string, string> = {
   draft: 'held by a draft',
@@ -23,5 +23,5 @@ export const whyHeld = (
     .filter(Boolean)
     .join('; ');
 
-export const describeDialog = ({ text, options, token }: DialogNote): string =>
+export const describeDialog = ({ text, options, token }: ShownDialog): string =>
   [text, ...options.map(({ number, label }) => `  ${number}. ${label}`), `dialog ${token}`].join('\n');

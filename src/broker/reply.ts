@@ -1,4 +1,5 @@
 import { EXIT, SwarmqError } from '../message/errors.ts';
+import { workerOf } from '../message/message.ts';
 import { isFinal, isQuestion, rulesOf } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
@@ -78,7 +79,7 @@ export function resolveTarget(queue: Queue, target: string): { worker: Worker; t
   const task = findOr(queue, target);
   if (task.state === 'queued' || isFinal(task))
     throw new SwarmqError(`${task.id} is ${task.state}, so it awaits no reply`, undefined, EXIT.refused);
-  return { worker: requireWorker(queue, task.worker), task };
+  return { worker: requireWorker(queue, workerOf(task)), task };
 }
 
 function findOr(queue: Queue, ref: string): Stored {

@@ -1,17 +1,22 @@
 import type { PaneState } from '../agents/driver.ts';
-import { deliveryOrder } from '../message/message.ts';
+import { deliveryOrder, isScheduled, workerOf } from '../message/message.ts';
 import { isFinal, isInDoubt, rulesOf } from '../message/states.ts';
-import type { Worker } from '../store/config.ts';
+import { isoTime } from '../message/time.ts';
+import { type Worker, workersAt } from '../store/config.ts';
 import { listDrops, listInboxes } from '../store/inbox.ts';
 import type { Stored } from '../store/journal.ts';
 import { readPause, type ShownDialog, shownPart } from '../store/notes.ts';
 import { runningWatcher } from '../store/seat.ts';
+import { recentStorms } from '../store/storms.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 import { listMessages } from './lookup.ts';
 import { type Look, type Panes, withPanes } from './panes.ts';
 import type { Queue } from './queue.ts';
 import { whyHeld } from './reasons.ts';
-import { isoTime, NO_WATCHER, notRegistered, type Summary, summariser } from './summary.ts';
+import { NO_WATCHER, notRegistered, type Summary, summariser } from './summary.ts';
+
+/** `scheduled`: it waits for its `at` or `after`, and not for its worker. */
+type Head = Summary & { scheduled: boolean };
 
 export interface WorkerStatus {
   name: string;
@@ -26,16 +31,22 @@ export interface WorkerStatus {
   pause: string | null;
   needsLogin: boolean;
   dialog: ShownDialog | null;
+  pools: string[];
+  /** The worker that started it. */
+  parent: string | null;
   queued: number;
   task: Summary | null;
   /** The message at the head of its queue. Its reason says why it is held. */
-  next: Summary | null;
+  next: Head | null;
 }
 
 export interface Status {
   root: string;
   watcher: { running: boolean; pid?: number; since?: string };
   workers: WorkerStatus[];
+  pools: { name: string; members: string[]; queued: number; next: Head | null }[];
+  /** Addresses whose mail was rejected for a limit within the last hour. */
+  storms: { worker: string; reason: string }[];
   /** Addresses that have mail and no worker. */
   unregistered: { name: string; queued: number; reason: string }[];
   /** Messages that are `unreported` or `uncertain`. */
@@ -57,19 +68,26 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
   );
   const watcher = runningWatcher(layout);
   const summarise = summariser(queue);
-  const mailOf = (name: string): Stored[] => open.filter(({ worker }) => worker === name);
-  const depthOf = (name: string): number =>
-    mailOf(name).filter(({ state }) => state === 'queued').length + listDrops(layout, name).length;
+  const waiting = new Map<string, Stored[]>();
+  for (const message of open.filter(({ state }) => state === 'queued')) {
+    if (!waiting.get(message.worker)?.push(message)) waiting.set(message.worker, [message]);
+  }
+  const tasks = new Map(open.filter((message) => rulesOf(message).holdsWorker).map((task) => [workerOf(task), task]));
+  const depthOf = (name: string): number => (waiting.get(name)?.length ?? 0) + listDrops(layout, name).length;
+  const headOf = (name: string, why: string): Head | null => {
+    const [head] =
+      waiting.get(name)?.sort((a, b) => Number(isScheduled(a)) - Number(isScheduled(b)) || deliveryOrder(a, b)) ?? [];
+    if (!head) return null;
+    const causes = isScheduled(head) ? '' : [!watcher && NO_WATCHER, why].filter(Boolean).join('; ');
+    return { ...summarise(head), ...(causes && { reason: causes }), scheduled: isScheduled(head) };
+  };
 
+  const holds = new Map<string, string>();
   const describe = (worker: Worker, look: Look): WorkerStatus => {
-    const { name, agent, pane, socket } = worker;
-    const task = mailOf(name).find((message) => rulesOf(message).holdsWorker);
-    const [head] = mailOf(name)
-      .filter(({ state }) => state === 'queued')
-      .sort(deliveryOrder);
-    const pause = readPause(layout, name);
-    const causes = [!watcher && NO_WATCHER, whyHeld(name, { pause, task: task?.id, look })];
-    const next = head && { ...summarise(head), reason: causes.filter(Boolean).join('; ') || summarise(head).reason };
+    const { name, agent, pane, socket, pools = [], parent = null } = worker;
+    const [task, pause] = [tasks.get(name), readPause(layout, name)];
+    const hold = whyHeld(name, { pause, task: task?.id, look });
+    holds.set(name, hold);
     const { state, reason, dialog, limit } = look;
     return {
       name,
@@ -82,9 +100,11 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
       pause: pause ?? null,
       needsLogin: limit?.until === 'login',
       dialog: dialog ? shownPart(dialog) : null,
+      pools,
+      parent,
       queued: depthOf(name),
       task: task ? summarise(task) : null,
-      next: next ?? null,
+      next: headOf(name, hold),
     };
   };
   const workers = await Promise.all(
@@ -96,10 +116,17 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
     root: layout.root,
     watcher: watcher ? { running: true, pid: watcher.pid, since: isoTime(watcher.since) } : { running: false },
     workers,
+    pools: [...config.pools].map(([name, all]) => {
+      const members = all.map((member) => member.name);
+      const reasons = members.map((member) => holds.get(member));
+      const why = reasons.every(Boolean) ? `no member is free: ${reasons.join('; ')}` : '';
+      return { name, members, queued: depthOf(name), next: headOf(name, why) };
+    }),
+    storms: recentStorms(layout),
     unregistered: [...addresses]
-      .filter((name) => !config.workers.has(name) && depthOf(name) > 0)
-      .map((name) => ({ name, queued: depthOf(name), reason: notRegistered(name) })),
-    inDoubt: open.filter(isInDoubt).map(summarise),
+      .filter((name) => workersAt(config, name).length === 0 && depthOf(name) > 0)
+      .map((name) => ({ name, queued: depthOf(name), reason: notRegistered(layout, name) })),
+    inDoubt: open.filter((message) => isInDoubt(message) && !message.retriedAs).map(summarise),
     problems,
   };
   return { ...status, attention: concernsOf(status) };

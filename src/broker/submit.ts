@@ -39,13 +39,14 @@ const NO_KEYS: Look['state'][] = ['gone', 'copy-mode', 'blocked'];
 export async function submit(courier: Courier, attempt: Attempt): Promise<void> {
   const { layout } = courier;
   const { message, claim, buffers } = attempt;
+  // First, since what a quick worker sends next is put down to this message.
+  writeLast(layout, message);
   const doubt = await seeThrough(courier, attempt);
   const outcome = doubt
     ? { state: 'uncertain' as const, reason: doubt }
     : ({ state: message.now?.stage ? 'staged' : 'delivered' } as const);
   if (!doubt) closeQuestion(layout, message, claim);
   transition(layout, message, { ...outcome, token: claim.token });
-  writeLast(layout, message);
   if (!attempt.pressed || doubt) await buffers.discard();
 }
 

@@ -1,18 +1,26 @@
-import { expiresAt } from '../message/message.ts';
+import { expiresAt, isScheduled } from '../message/message.ts';
 import type { Kind, Priority } from '../message/options.ts';
 import { isFinal, type State } from '../message/states.ts';
+import { isoTime } from '../message/time.ts';
+import { attachmentPaths } from '../store/attachments.ts';
 import { readBody } from '../store/bodies.ts';
+import { workersAt } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
-import { type DialogNote, readHold, type ShownDialog, shownPart } from '../store/notes.ts';
+import type { Layout } from '../store/layout.ts';
+import { type DialogNote, readHold, type ShownDialog, shownPart, wasPool } from '../store/notes.ts';
+import { scheduleOf } from '../store/schedule.ts';
 import { runningWatcher } from '../store/seat.ts';
-import type { Queue } from './queue.ts';
+import { noMember, type Queue } from './queue.ts';
 
 /** A message as commands print it. */
 export interface Summary {
   id: string;
   /** The name of its file's markers, if it was dropped. */
   name: string | null;
+  /** The address: a worker or a pool. */
   worker: string;
+  /** The member that took a pool's message. */
+  member: string | null;
   kind: Kind;
   from: string;
   priority: Priority;
@@ -27,12 +35,13 @@ export interface Summary {
 
 export const NO_WATCHER = 'no watcher is running; start one with `swarmq watch --detach`';
 
-export const isoTime = (ms: number): string => new Date(Math.min(ms, 8.64e15)).toISOString();
-
 /** Makes a function that sums messages up. It reads each worker's reason for holding mail once. */
 export function summariser(queue: Queue): (message: Stored) => Summary {
   const reasons = new Map<string, string>();
-  const waitsFor = ({ worker, claim }: Stored): string => {
+  const waitsFor = (message: Stored): string => {
+    const { worker, claim } = message;
+    const schedule = isScheduled(message) && scheduleOf(queue.layout, message);
+    if (schedule && 'reason' in schedule) return schedule.reason;
     if (!reasons.has(worker)) reasons.set(worker, heldBy(queue, worker));
     return claim && reasons.get(worker) !== NO_WATCHER ? 'it is being delivered' : (reasons.get(worker) as string);
   };
@@ -40,6 +49,7 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
     id: message.id,
     name: message.drop?.name ?? null,
     worker: message.worker,
+    member: message.attempt?.worker ?? null,
     kind: message.kind,
     from: message.from,
     priority: message.priority,
@@ -48,7 +58,7 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
     reason: message.state === 'queued' ? waitsFor(message) : message.reason,
     text: message.text,
     arrived: isoTime(message.arrived),
-    expires: message.ttl === null ? null : isoTime(expiresAt(message)),
+    expires: Number.isFinite(expiresAt(message)) ? isoTime(expiresAt(message)) : null,
     updated: isoTime(message.history.at(-1)?.at ?? message.arrived),
   });
 }
@@ -58,16 +68,22 @@ export function withDialog(summary: Summary, dialogs: DialogNote[]): Summary & {
   return found ? { ...summary, dialog: shownPart(found) } : summary;
 }
 
-export const notRegistered = (worker: string): string =>
-  `${worker} is not registered; add it with \`swarmq worker add ${worker}\``;
+export const notRegistered = (layout: Layout, name: string): string =>
+  wasPool(layout, name) ? noMember(name) : `${name} is not registered; add it with \`swarmq worker add ${name}\``;
 
 function heldBy({ layout, config }: Queue, worker: string): string {
-  if (!config.workers.has(worker)) return notRegistered(worker);
+  if (workersAt(config, worker).length === 0) return notRegistered(layout, worker);
   if (!runningWatcher(layout)) return NO_WATCHER;
   return readHold(layout, worker) || 'it is waiting its turn';
 }
 
 export interface Details extends Summary {
+  at: string | null;
+  after: string[];
+  replace: string | null;
+  /** The paths of their copies. */
+  attachments: string[];
+  retriedAs: string | null;
   body: string;
   /** The whole of the worker's turn, as far as it is known. */
   reply: string;
@@ -84,6 +100,11 @@ export function detailsOf(queue: Queue, message: Stored): Details {
   }));
   return {
     ...summariser(queue)(message),
+    at: message.at === undefined ? null : isoTime(message.at),
+    after: message.after ?? [],
+    replace: message.replace ?? null,
+    attachments: attachmentPaths(queue.layout, message),
+    retriedAs: message.retriedAs ?? null,
     body: readBody(queue.layout, message),
     reply: message.history.findLast(({ reply }) => reply)?.reply ?? '',
     history: [{ at: isoTime(message.arrived), state: 'queued', reason: '', text: '', via: null }, ...steps],

@@ -1,4 +1,5 @@
 import { EXIT } from '../message/errors.ts';
+import { workerOf } from '../message/message.ts';
 import { rulesOf } from '../message/states.ts';
 import { FolderHints } from '../store/hints.ts';
 import type { Stored } from '../store/journal.ts';
@@ -64,7 +65,7 @@ function verdict(messages: (Stored | undefined)[], { any, final }: WaitOptions):
 async function blockingDialogs({ layout, config }: Queue, messages: Stored[]): Promise<DialogNote[]> {
   const dialogs: DialogNote[] = [];
   for (const task of messages.filter((message) => rulesOf(message).holdsWorker)) {
-    const [note, worker] = [readDialog(layout, task.worker), config.workers.get(task.worker)];
+    const [note, worker] = [readDialog(layout, workerOf(task)), config.workers.get(workerOf(task))];
     if (note?.task !== task.id || !worker) continue;
     // The watcher's note can be a moment old, and an agent could have written it. Only a sandbox has to believe it.
     const { withPanes } = await import('./panes.ts');

@@ -2,15 +2,12 @@
 
 import { setMaxListeners } from 'node:events';
 import { describeError, SwarmqError } from '../message/errors.ts';
-import { isFinal, isReport } from '../message/states.ts';
 import { readConfig } from '../store/config.ts';
 import { rotateEvents } from '../store/events.ts';
 import { makeFolder, statOf, sweepStaged } from '../store/files.ts';
 import { FolderHints } from '../store/hints.ts';
-import { isListedOpen, openIds, readMessage, type Stored } from '../store/journal.ts';
-import { refresh } from '../store/refresh.ts';
+import type { Stored } from '../store/journal.ts';
 import { runningWatcher, type Seat, takeSeat } from '../store/seat.ts';
-import { mend } from '../store/transition.ts';
 import { fingerprint } from '../store/writers.ts';
 import { ControlClient } from '../tmux/control.ts';
 import { Alarm } from './alarm.ts';
@@ -22,6 +19,8 @@ import { Lane, type LaneContext } from './lane.ts';
 import { Panes } from './panes.ts';
 import { loadPreferences } from './preferences.ts';
 import type { Queue } from './queue.ts';
+import { Registry } from './registry.ts';
+import { keepPruning } from './retention.ts';
 
 export interface WatchOptions {
   signal: AbortSignal;
@@ -62,8 +61,7 @@ class Watcher implements LaneContext {
   readonly #alarm = new Alarm();
   readonly #lanes = new Map<string, Lane>();
   readonly #prepared = new Map<string, Promise<void>>();
-  /** Each unfinished message as it was last seen. */
-  readonly #known = new Map<string, Pick<Stored, 'bytes' | 'state'>>();
+  readonly #registry: Registry;
   readonly #complaints = new Set<string>();
   readonly #preferences = loadPreferences();
   readonly #versions = new Map<string, string>();
@@ -74,11 +72,15 @@ class Watcher implements LaneContext {
     this.stopping = this.#stop.signal;
     this.#seat = seat;
     this.#options = options;
+    this.#registry = new Registry(this, options.log);
     setMaxListeners(0, this.stopping);
     const events: IntakeEvents = {
       message: this.track,
       batchFound: (worker) => this.#lanes.get(worker)?.anticipate(),
-      batchDone: async (worker) => this.#lanes.get(worker)?.hurry(),
+      batchDone: async (worker) => {
+        const members = this.queue.config.pools.get(worker)?.map(({ name }) => name) ?? [];
+        await Promise.all([worker, ...members].map((name) => this.#lanes.get(name)?.hurry()));
+      },
       complain: this.complain,
     };
     this.#intake = new Intake(queue, events, this.stopping);
@@ -87,12 +89,16 @@ class Watcher implements LaneContext {
   async run(): Promise<void> {
     const { layout, config } = this.queue;
     const { signal, onReady, log } = this.#options;
-    const telling = tellAttention(layout, this.#preferences.on_attention, this.stopping, log).catch(this.complain);
+    const chores = [
+      tellAttention(layout, this.#preferences.on_attention, this.stopping, log).catch(this.complain),
+      keepPruning(this.queue, this.stopping, this.complain),
+    ];
     try {
       makeFolder(layout.inbox());
       sweepStaged(layout);
       await this.#intake.start();
       this.#sweep();
+      this.#guard(() => this.#registry.recount(this.#addresses));
       for (const { socket } of config.workers.values()) void this.prepare(socket);
       onReady();
       while (!signal.aborted && this.#seat.isHeld()) {
@@ -103,24 +109,16 @@ class Watcher implements LaneContext {
       this.#stop.abort();
       this.#hints.close();
       const impatience = setTimeout(() => this.#abandon.abort(), GRACE_MS);
-      await Promise.all([telling, this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
+      await Promise.all([...chores, this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
       clearTimeout(impatience);
     }
   }
 
-  readonly track = (message: Stored): void => {
-    const known = this.#known.get(message.id);
-    if (known?.bytes === message.bytes || (!known && isFinal(message) && message.state !== 'rejected')) return;
-    const lane = this.#lane(message.worker);
-    const { id, worker, state, bytes, reason } = message;
-    if (isFinal(message)) this.#known.delete(id);
-    else this.#known.set(id, { bytes, state });
-    if (known ? known.state !== state : state === 'queued' || state === 'rejected') {
-      this.#options.log(`${worker} ${id} ${state}${reason && `: ${reason}`}`);
-    }
-    lane.mailbox.update(message);
-    if (known?.state !== state || message.claim?.byHook) lane.wake();
-    if (!known) lane.dispatcher.vet(this.queue.config.workers.get(worker), message);
+  readonly track = (message: Stored): void => this.#registry.track(message);
+
+  readonly lane = (name: string): Lane => {
+    if (!this.#lanes.has(name)) this.#lanes.set(name, new Lane(name, this));
+    return this.#lanes.get(name) as Lane;
   };
 
   readonly complain = (error: unknown): void => {
@@ -138,11 +136,11 @@ class Watcher implements LaneContext {
 
   readonly prepare = (socket: string): Promise<void> => {
     if (!this.#prepared.has(socket)) {
-      const started = [...this.#lanes.values()].flatMap(({ mailbox }) => [...mailbox.started.values()]);
+      const claimed = [...this.#lanes.values()].flatMap(({ mailbox }) => mailbox.claimed);
       const swept = sweepBuffers(
         this.courier,
         socket,
-        started.flatMap(({ claim }) => claim ?? []),
+        claimed.flatMap(({ claim }) => claim ?? []),
       );
       this.#prepared.set(socket, swept.catch(this.complain));
     }
@@ -153,42 +151,24 @@ class Watcher implements LaneContext {
     const { layout } = this.queue;
     if (this.#hasChanged(layout.config)) this.#guard(() => this.#reloadConfig());
     makeFolder(layout.open());
-    this.#hints.watch(layout.open(), (id) => this.#guard(() => this.#load(id)));
+    this.#hints.watch(layout.open(), (id) => this.#registry.load(id));
     this.#hints.watch(layout.watchers(), (name) => name.endsWith('.lock') || this.#alarm.ring());
     this.#hints.watch(layout.root, () => this.#alarm.ring());
-    for (const name of this.queue.config.workers.keys()) {
+    for (const name of this.#addresses) {
       if (!statOf(layout.inbox(name))) makeFolder(layout.inbox(name));
-      this.#hints.watch(layout.outbox(name), (file) => this.#guard(() => this.#onMarker(file)));
-      this.#lane(name).callOn().catch(this.complain);
+      this.#hints.watch(layout.outbox(name), (file) => this.#registry.onMarker(file));
+      this.lane(name).callOn().catch(this.complain);
     }
 
-    if (this.#hasChanged(layout.open())) this.#reconcile();
-    for (const { mailbox } of this.#lanes.values()) {
-      for (const id of mailbox.overdue(Date.now())) this.#guard(() => this.#load(id, true));
-    }
+    if (this.#hasChanged(layout.open())) this.#registry.reconcile();
+    this.#registry.tick([...this.#lanes.values()].flatMap(({ mailbox }) => mailbox.overdue(Date.now())));
     this.#intake.scan();
     rotateEvents(layout);
   }
 
-  #reconcile(): void {
-    const listed = new Set(openIds(this.queue.layout));
-    const unseen = [...listed].filter((id) => !this.#known.has(id));
-    const finished = [...this.#known.keys()].filter((id) => !listed.has(id));
-    for (const id of [...unseen, ...finished]) this.#guard(() => this.#load(id));
-  }
-
-  #load(id: string, force = false): void {
-    const { layout } = this.queue;
-    const known = this.#known.get(id);
-    if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
-    const message = readMessage(layout, id);
-    if (!message) return;
-    this.track(refresh(layout, known ? message : mend(layout, message)));
-  }
-
-  #onMarker(file: string): void {
-    const [, id = '', state = ''] = /^(.+)\.(\w+)$/.exec(file) ?? [];
-    if (isReport(state) && this.#known.has(id)) this.#load(id, true);
+  get #addresses(): string[] {
+    const { workers, pools } = this.queue.config;
+    return [...workers.keys(), ...pools.keys()];
   }
 
   #reloadConfig(): void {
@@ -208,11 +188,6 @@ class Watcher implements LaneContext {
     const hasChanged = this.#versions.get(path) !== version || version.endsWith('true');
     this.#versions.set(path, version);
     return hasChanged;
-  }
-
-  #lane(name: string): Lane {
-    if (!this.#lanes.has(name)) this.#lanes.set(name, new Lane(name, this));
-    return this.#lanes.get(name) as Lane;
   }
 
   #guard(work: () => void): void {

@@ -11,7 +11,7 @@ import { system } from '../system/index.ts';
 import { type Capture, capturePane, markPane, unmarkPane } from '../tmux/panes.ts';
 import { TmuxError } from '../tmux/server.ts';
 import { findPane, listPanes, ownPane, socketPath } from '../tmux/targets.ts';
-import { driverFor, type Profiles } from './drivers.ts';
+import { driverFor, loadProfiles, type Profiles } from './drivers.ts';
 import { foregroundOf, type Look, markOf, type Panes, screenOf, withPanes } from './panes.ts';
 import { type Queue, requireWorker } from './queue.ts';
 
@@ -21,26 +21,49 @@ export interface BindRequest {
   agent?: string | undefined;
   prompt?: string | undefined;
   allowShell?: boolean | undefined;
+  sideband?: boolean | undefined;
+  /** Undefined keeps the pools that it has. */
+  pools?: string[] | undefined;
+  parent?: string | undefined;
+}
+
+/** Refuses what can be seen to be wrong with no pane. */
+export function checkRequest(
+  { config }: Queue,
+  name: string,
+  { agent, prompt, pools = [], sideband }: BindRequest,
+): void {
+  checkName(name, 'worker name');
+  if (agent && prompt !== undefined) throw new SwarmqError('give --agent or --prompt, not both');
+  if (agent === 'shell' && sideband) throw new SwarmqError('a shell needs no --sideband', 'It can run `swarmq send`.');
+  if (config.pools.has(name))
+    throw new SwarmqError(`${name} is a pool`, 'Workers and pools share their names; choose another.');
+  const taken = pools.find((pool) => checkName(pool, 'pool name') === name || config.workers.has(pool));
+  if (taken)
+    throw new SwarmqError(`${taken} is a worker`, 'Workers and pools share their names; choose another for the pool.');
+  const asked = prompt === undefined ? agent : 'prompt';
+  if (asked) driverFor({ agent: asked, prompt }, loadProfiles());
 }
 
 export function addWorker(queue: Queue, name: string, request: BindRequest): Promise<{ worker: Worker; look: Look }> {
   const { layout } = queue;
-  checkName(name, 'worker name');
-  if (request.agent && request.prompt !== undefined) throw new SwarmqError('give --agent or --prompt, not both');
+  checkRequest(queue, name, request);
   const target = request.pane ?? (request.socket ? undefined : ownPane()?.pane);
   if (!target) throw new SwarmqError('no pane was named', 'Pass --pane; `swarmq worker list --panes` shows them.');
   const socket = socketPath(request.socket ?? (ownPane() ? undefined : queue.config.workers.get(name)?.socket));
 
   return withPanes(layout, async (panes) => {
     const asked = request.prompt === undefined ? request.agent : 'prompt';
-    if (asked) driverFor({ agent: asked, prompt: request.prompt }, panes.profiles);
     const server = panes.server(socket);
     const pane = await findPane(server, target);
     const capture = await settledCapture(panes, socket, pane, asked);
     const foreground = foregroundOf(capture.pane);
     const agent = asked ?? detectAgent(foreground, panes.profiles) ?? refuseUnknown(pane, foreground);
     const program = agent === 'shell' ? shellOf(capture, foreground) : labelOf(mainProgram(foreground) as Program);
-    const binding: Binding = { agent, pane, socket, program, prompt: request.prompt, allow_shell: request.allowShell };
+    const before = queue.config.workers.get(name);
+    const { prompt, allowShell, sideband, pools = before?.pools, parent = before?.parent } = request;
+    const links = { pools: pools?.length ? [...new Set(pools)] : undefined, parent };
+    const binding: Binding = { agent, pane, socket, program, prompt, allow_shell: allowShell, sideband, ...links };
     const worker = { ...binding, name };
     const atPrompt =
       agent === 'shell' && foreground.length === 1 && (await panes.terminals.mode(capture.pane.tty)) === 'raw';
@@ -100,7 +123,7 @@ export const listCandidates = ({ layout, config }: Queue, socket?: string): Prom
     });
   });
 
-const detectAgent = (foreground: Program[], profiles: Profiles): string | undefined =>
+export const detectAgent = (foreground: Program[], profiles: Profiles): string | undefined =>
   [...profiles].find(([, profile]) => runsAgent(foreground, profile))?.[0];
 
 function refuseUnknown(pane: string, foreground: Program[]): never {

@@ -3,7 +3,7 @@ import { SwarmqError } from './errors.ts';
 import { leadingKeys, type Mapping, readMapping } from './fields.ts';
 import type { Parsed } from './front-matter.ts';
 import { LIMITS, OPTIONS_TOO_LARGE } from './limits.ts';
-import { type Field, faultAt, meansOption, readOptions } from './options.ts';
+import { type Field, faultAt, fieldsOf, meansOption, readOptions } from './options.ts';
 
 type Fields = Pick<Mapping, 'fault'> & { fields: Field[] };
 
@@ -20,7 +20,10 @@ export function readEnvelope(text: string, format: 'json' | 'yaml'): Parsed | un
   if (again) throw faultAt(again.line, 'body is given twice');
   if (body?.value === undefined) throw faultAt(body?.line, 'body must be text');
   const options = fields.filter((field) => field !== body);
-  const bytes = options.reduce((sum, { key, value = '' }) => sum + Buffer.byteLength(key + value), 0);
+  const bytes = options.reduce(
+    (sum, { key, list = [], value = list.join() }) => sum + Buffer.byteLength(key + value),
+    0,
+  );
   if (bytes > LIMITS.optionBytes) throw new SwarmqError(OPTIONS_TOO_LARGE);
   return { options: readOptions(options), body: body.value };
 }
@@ -40,14 +43,10 @@ function readJson(text: string): Fields | undefined {
   }
   if (typeof data !== 'object' || data === null || !areEnvelopeKeys(Object.keys(data))) return { fields: [] };
   const lineOf = (key: string): number => text.slice(0, text.indexOf(JSON.stringify(key)) + 1).split('\n').length;
-  const given = Object.entries(data).filter(([key, value]) => value !== null || isBody(key));
-  return {
-    fields: given.map(([key, value]) => ({
-      key,
-      value: typeof value === 'object' ? undefined : String(value),
-      line: lineOf(key),
-    })),
-  };
+  const emptyBody = Object.entries(data).flatMap(([key, value]) =>
+    value === null && isBody(key) ? { key, value: undefined } : [],
+  );
+  return { fields: [...fieldsOf(data), ...emptyBody].map((field) => ({ ...field, line: lineOf(field.key) })) };
 }
 
 function readYaml(text: string, format: 'json' | 'yaml'): Fields {

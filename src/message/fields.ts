@@ -1,4 +1,4 @@
-import { isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isMap, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { Field } from './options.ts';
 
 export interface PlacedField extends Field {
@@ -21,6 +21,7 @@ export function readMapping(source: string, firstLine: number): Mapping {
   const fields = (isMap(contents) ? contents.items : []).map(({ key, value }) => ({
     key: String(key).trim(),
     value: isScalar(value) ? String(value.value ?? '') : undefined,
+    list: isSeq(value) && value.items.every(isScalar) ? value.items.map(String) : undefined,
     line: lineOf(key?.range[0] ?? 0),
     lastLine: lineOf(Math.max(1, (value ?? key)?.range[1] ?? 0) - 1),
   }));

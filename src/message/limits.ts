@@ -3,6 +3,7 @@ const KIB = 1024;
 export const LIMITS = {
   messageBytes: 16 * KIB * KIB,
   optionBytes: 64 * KIB,
+  attachmentBytes: 256 * KIB * KIB,
   /** A longer body is stored, and delivered as its path. */
   pasteBytes: 48 * KIB,
   /** A terminal in canonical mode cuts a line without a word: at 4096 bytes on Linux, 1024 on macOS. */

@@ -4,13 +4,24 @@ import { isReport, rulesOf, type State } from './states.ts';
 /** What is fixed when a message is accepted. Times are milliseconds since 1970. */
 export interface Header {
   id: string;
+  /** The address: a worker or a pool. */
   worker: string;
   kind: Kind;
   from: string;
   priority: Priority;
   arrived: number;
   ttl: number | null;
+  at?: number;
+  after?: string[];
+  deadline?: number;
+  replace?: string;
   fresh?: boolean;
+  /** The worker that is told how the task goes. */
+  notify?: string;
+  /** The names of its files. */
+  attachments?: string[];
+  /** Set for mail between workers: the message that began its chain, and how many steps on it is. */
+  chain?: Chain;
   /** Set by `send`: it goes ahead of all other mail, and passes an open task. */
   now?: Haste;
   answers?: Answers;
@@ -19,6 +30,11 @@ export interface Header {
   digest: string;
   /** Set for a dropped file: its name, the name of its markers, and what tells this drop from any other. */
   drop?: { file: string; name: string; key: string };
+}
+
+export interface Chain {
+  id: string;
+  hops: number;
 }
 
 export interface Haste {
@@ -41,12 +57,14 @@ export interface Answers {
 export interface Claim {
   token: string;
   at: number;
+  /** The member that takes a pool's mail. */
+  worker?: string;
   socket: string;
   server: string;
   pane: string;
   /** The text in front of the cursor before the paste. */
   prompt: string;
-  /** Markers with this id that were on the screen already. */
+  /** Markers with this id, and sideband mail, that were on the screen already. */
   stale: string[];
   /** It goes into a question's field, and not the input box. */
   isAnswer?: boolean;
@@ -58,6 +76,8 @@ export interface Claim {
 export type Change =
   | { type: 'claim'; claim: Claim }
   | { type: 'release'; token: string }
+  | { type: 'ready'; since: number }
+  | { type: 'retried'; as: string }
   | { type: 'alias'; worker: string; name: string }
   | {
       type: 'state';
@@ -88,6 +108,10 @@ export interface Message extends Header {
   claim?: Claim | undefined;
   /** The claim under which it was pasted, standing or not. */
   attempt?: Claim | undefined;
+  /** When its `at` and `after` were both clear. */
+  ready?: number;
+  /** The message that `retry` last made of it. */
+  retriedAs?: string;
   /** The names, beside its id, that it was dropped under. */
   aliases: { worker: string; name: string }[];
   /** The changes of state that counted. */
@@ -103,11 +127,15 @@ export function openMessage(header: Header): Message {
 export function applyEntry(message: Message, entry: Entry): Message | undefined {
   switch (entry.type) {
     case 'claim':
-      return message.state === 'queued' && !message.claim
+      return message.state === 'queued' && !message.claim && !isScheduled(message)
         ? { ...message, claim: entry.claim, attempt: entry.claim }
         : undefined;
     case 'release':
       return message.claim?.token === entry.token ? { ...message, claim: undefined, attempt: undefined } : undefined;
+    case 'ready':
+      return isScheduled(message) ? { ...message, ready: entry.since } : undefined;
+    case 'retried':
+      return { ...message, retriedAs: entry.as };
     case 'alias':
       return { ...message, aliases: [...message.aliases, { worker: entry.worker, name: entry.name }] };
     case 'state':
@@ -127,8 +155,20 @@ function enterState(message: Message, entry: StateEntry): Message {
   return { ...message, state, reason, text, claim: undefined, history: [...message.history, entry] };
 }
 
-export const expiresAt = ({ arrived, ttl }: Pick<Header, 'arrived' | 'ttl'>): number =>
-  ttl === null ? Number.POSITIVE_INFINITY : arrived + ttl;
+/** Whether its `at` or `after` still holds it. */
+export const isScheduled = ({ state, at, after, ready }: Message): boolean =>
+  state === 'queued' && ready === undefined && (at !== undefined || after !== undefined);
+
+export const expiresAt = (message: Message): number =>
+  message.ttl === null || isScheduled(message)
+    ? Number.POSITIVE_INFINITY
+    : (message.ready ?? message.arrived) + message.ttl;
+
+export const deadlineAt = ({ deadline, history }: Message): number =>
+  deadline === undefined || !history[0] ? Number.POSITIVE_INFINITY : history[0].at + deadline;
+
+/** The worker that has a message, or is to have it. */
+export const workerOf = ({ worker, attempt }: Message): string => attempt?.worker ?? worker;
 
 /** What a marker holds and `wait` prints: the worker's text, else the reason. */
 export const outcomeText = ({ text, reason }: { text?: string; reason?: string }): string => text || reason || '';
@@ -140,7 +180,7 @@ export const naturalOrder = (a: string, b: string): number => {
 // Made on first use: it costs every command several milliseconds otherwise.
 let collator: Intl.Collator | undefined;
 
-type Ordered = Pick<Header, 'id' | 'priority' | 'arrived' | 'drop' | 'now'>;
+type Ordered = Pick<Header, 'id' | 'priority' | 'arrived' | 'now'> & { drop?: { file: string } | undefined };
 
 export const arrivalOrder = (a: Ordered, b: Ordered): number =>
   a.arrived - b.arrived ||

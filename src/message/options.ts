@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import { lifetime } from './duration.ts';
+import { duration, lifetime } from './duration.ts';
 import { SwarmqError, shown } from './errors.ts';
 import { NAME, NAME_RULE, nearest } from './names.ts';
+import { resolveTime } from './time.ts';
 
 export const KINDS = ['task', 'note', 'raw'] as const;
 export const PRIORITIES = ['high', 'normal', 'low'] as const;
@@ -12,22 +13,40 @@ export type Priority = (typeof PRIORITIES)[number];
 const keyword = <const T extends readonly string[]>(words: T) =>
   z.pipe(z.string().check(z.toLowerCase()), z.enum(words, `one of ${words.join(', ')}`));
 
+const oneLine = (what: string) =>
+  z.string().check(z.regex(/^\P{Cc}{1,128}$/u, `${what} on one line, of up to 128 characters`));
+
+const time = z
+  .string()
+  .check(z.refine((text) => resolveTime(text, 0) !== undefined, 'a time such as 2027-01-31T09:00, 09:00 or +2h'));
+
+const ids = z.pipe(
+  z.string().check(z.regex(/[^,\s]/, 'one or more ids')),
+  z.transform((text) => [...new Set(text.split(/[,\s]+/).filter(Boolean))]),
+);
+
 /** Every option of a message. Flags, front matter and envelopes all follow from this table. */
 export const OPTIONS = {
   id: { value: 'id', help: 'your own id, unique in the queue', schema: z.string().check(z.regex(NAME, NAME_RULE)) },
   kind: { value: 'kind', help: `${KINDS.join(', ')} (default: task)`, schema: keyword(KINDS) },
-  from: {
-    value: 'name',
-    help: "the sender's name",
-    schema: z.string().check(z.regex(/^\P{Cc}{1,128}$/u, 'a name on one line, of up to 128 characters')),
-  },
+  from: { value: 'name', help: "the sender's name", schema: oneLine('a name') },
   ttl: { value: 'duration', help: 'how long it may wait: 90s, 10m, 1h30m, never (default: 24h)', schema: lifetime },
   priority: { value: 'level', help: `${PRIORITIES.join(', ')} (default: normal)`, schema: keyword(PRIORITIES) },
+  at: { value: 'time', help: 'not before this time: ISO 8601, HH:MM or +2h', schema: time },
+  after: { value: 'ids', help: 'not before these messages are done', schema: ids, isList: true },
+  deadline: { value: 'duration', help: 'how long the worker may take after delivery', schema: duration },
+  replace: {
+    value: 'key',
+    help: 'cancel undelivered mail to this address with the same key',
+    schema: oneLine('a key'),
+  },
   fresh: { value: undefined, help: "clear the agent's conversation first", schema: z.stringbool('true or false') },
+  notify: {
+    value: undefined,
+    help: 'send the sending worker a note when the task ends or asks',
+    schema: z.stringbool('true or false'),
+  },
 } as const;
-
-/** Refused by name: ignoring one of these would carry out a message on terms that its sender did not set. */
-export const RESERVED_OPTIONS = ['at', 'after', 'deadline', 'replace', 'notify', 'attach'] as const;
 
 export type OptionName = keyof typeof OPTIONS;
 export type Options = { [Name in OptionName]?: z.output<(typeof OPTIONS)[Name]['schema']> };
@@ -36,10 +55,12 @@ export type Options = { [Name in OptionName]?: z.output<(typeof OPTIONS)[Name]['
 export interface Field {
   key: string;
   value: string | undefined;
+  /** Its items, when it is a list of plain texts. */
+  list?: string[] | undefined;
   line?: number;
 }
 
-const KEYS: string[] = [...Object.keys(OPTIONS), ...RESERVED_OPTIONS];
+const KEYS: string[] = [...Object.keys(OPTIONS), 'attach'];
 const LONG_KEYS = KEYS.filter((key) => key.length >= 5);
 
 /** Whether a key is an option, or so near to one that it was meant as one. */
@@ -59,13 +80,26 @@ export function readOptions(fields: Field[]): Options {
 export const faultAt = (line: number | undefined, cause: string): SwarmqError =>
   new SwarmqError(line === undefined ? cause : `line ${line}: ${cause}`);
 
-function readValue(name: string, { key, value, line }: Field): unknown {
+function readValue(name: string, { key, line, ...given }: Field): unknown {
   if (!KEYS.includes(name)) {
     throw faultAt(line, `${shown(key)} is not an option; did you mean ${nearest(key, KEYS, 2) ?? 'another'}?`);
   }
-  if (!Object.hasOwn(OPTIONS, name)) throw faultAt(line, `the option ${name} is not supported by this version`);
+  if (name === 'attach') throw faultAt(line, 'a message cannot name a file to be read; use `swarmq enqueue --attach`');
+  const option = OPTIONS[name as OptionName];
+  const value = given.value ?? ('isList' in option ? given.list?.join() : undefined);
   if (value === undefined) throw faultAt(line, `${name} needs one plain value`);
-  const result = OPTIONS[name as OptionName].schema.safeParse(value.trim());
+  if (given.list?.length === 0) return undefined;
+  const result = option.schema.safeParse(value.trim());
   if (result.success) return result.data;
   throw faultAt(line, `${name} must be ${result.error.issues[0]?.message}, not ${shown(value)}`);
 }
+
+/** Reads options that are given as values: a command's flags, a JSON object, a library call's arguments. */
+export const fieldsOf = (values: object): Field[] =>
+  Object.entries(values)
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([key, value]) => ({
+      key,
+      value: typeof value === 'object' ? undefined : String(value),
+      list: Array.isArray(value) && value.every((item) => typeof item !== 'object') ? value.map(String) : undefined,
+    }));

@@ -1,8 +1,10 @@
 import { SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
-import type { Answers, Change, Haste, Header } from '../message/message.ts';
+import type { Answers, Chain, Change, Haste, Header } from '../message/message.ts';
 import { digest, makeId } from '../message/names.ts';
 import type { Options } from '../message/options.ts';
+import { resolveTime } from '../message/time.ts';
+import { type Attachment, keepAttachments } from './attachments.ts';
 import { storeBody } from './bodies.ts';
 import { recordState } from './events.ts';
 import { remove } from './files.ts';
@@ -10,6 +12,7 @@ import { createJournal, readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { clearMarkers, ownerOf } from './outbox.ts';
 import { offerSteering } from './steer.ts';
+import { countArrival } from './tallies.ts';
 
 export interface Arrival {
   worker: string;
@@ -21,9 +24,14 @@ export interface Arrival {
   kind?: 'reply';
   now?: Haste | undefined;
   answers?: Answers | undefined;
+  notify?: string | undefined;
+  chain?: Chain | undefined;
+  attachments?: Attachment[] | undefined;
   drop?: NonNullable<Header['drop']>;
   /** Why it will not be carried out. It is still stored, so that its sender can read that. */
-  rejection?: string;
+  rejection?: string | undefined;
+  /** Called unless the same message was stored before. */
+  onNew?(): void;
 }
 
 /** Stores a message durably, or finds the same one stored before. Its markers are for the caller to publish. */
@@ -37,23 +45,28 @@ export function accept(layout: Layout, arrival: Arrival): Stored {
     if (known && drop && known.drop?.key === drop.key) return known;
     if (known) continue;
     if (header.body === undefined) storeBody(layout, header, arrival.body);
+    keepAttachments(layout, header, arrival.attachments ?? []);
     freeName(layout, header);
     const created = createJournal(layout, header, first);
-    if (created) return announce(layout, created);
+    if (created) return announce(layout, created, arrival);
     // Another process was first with this id. Look again: it may have stored this very message.
     if (readMessage(layout, header.id)) attempt--;
   }
   throw new SwarmqError('the message could not be given its id', 'Check store/open for a file that is no message.');
 }
 
-function announce(layout: Layout, message: Stored): Stored {
+function announce(layout: Layout, message: Stored, { onNew }: Arrival): Stored {
   recordState(layout, message);
-  if (message.state === 'queued') offerSteering(layout, message);
+  onNew?.();
+  if (message.state !== 'queued') return message;
+  countArrival(layout, message.worker);
+  offerSteering(layout, message);
   return message;
 }
 
 function headerOf(arrival: Arrival, id: string): Header {
-  const { worker, body, options, defaults, arrived, drop, now, answers } = arrival;
+  const { worker, body, options, defaults, arrived, drop, now, answers, notify, chain, attachments = [] } = arrival;
+  const { at, after, deadline, replace, fresh } = options;
   const { kind = arrival.kind ?? 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
   const inline = Buffer.byteLength(body) <= LIMITS.pasteBytes;
   return {
@@ -67,7 +80,14 @@ function headerOf(arrival: Arrival, id: string): Header {
     digest: digest(body),
     ...(inline && { body }),
     ...(drop && { drop }),
-    ...(options.fresh && { fresh: true }),
+    ...(at && { at: resolveTime(at, arrived) as number }),
+    ...(after && { after }),
+    ...(deadline !== undefined && { deadline }),
+    ...(replace && { replace }),
+    ...(fresh && { fresh }),
+    ...(notify && { notify }),
+    ...(attachments.length > 0 && { attachments: attachments.map(({ name }) => name) }),
+    ...(chain && { chain }),
     ...(now && { now }),
     ...(answers && { answers }),
   };

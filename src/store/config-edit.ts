@@ -1,6 +1,6 @@
 import { isMap, type YAMLMap } from 'yaml';
 import { type Binding, type Config, checkConfig, readConfigFile } from './config.ts';
-import { makeFolder, replaceFile } from './files.ts';
+import { appendTo, makeFolder, remove, replaceFile } from './files.ts';
 import type { Layout } from './layout.ts';
 import { withLock } from './lock.ts';
 import { prepareOutbox } from './outbox.ts';
@@ -20,14 +20,22 @@ export function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor) => T
     const result = await edit({
       config,
       set(name, binding) {
-        makeFolder(layout.inbox(name));
-        prepareOutbox(layout, name);
+        for (const address of [name, ...(binding.pools ?? [])]) {
+          makeFolder(layout.inbox(address));
+          prepareOutbox(layout, address);
+          if (address === name) remove(layout.pools(name));
+          else appendTo(layout.pools(address), '');
+        }
         if (!workers.has(name)) workers.set(name, file.document.createNode({}));
         for (const key of Object.keys(config.workers.get(name) ?? {})) {
           if (binding[key as keyof Binding] === undefined) workers.deleteIn([name, key]);
         }
         for (const [key, value] of Object.entries(binding)) {
-          if (value !== undefined) workers.setIn([name, key], String(value));
+          if (value !== undefined)
+            workers.setIn(
+              [name, key],
+              Array.isArray(value) ? file.document.createNode(value, { flow: true }) : String(value),
+            );
         }
       },
       delete: (name) => workers.delete(name),

@@ -12,6 +12,8 @@ export interface QueueEvent {
   /** A message's new state. Or, of a worker: a dialog blocks it, it is lost, it is back, or its mail is long held. */
   event: State | 'dialog' | 'lost' | 'back' | 'held';
   worker: string;
+  /** The member that has a pool's message. */
+  member?: string | undefined;
   id?: string;
   kind?: Kind;
   from?: string;
@@ -41,8 +43,8 @@ export function recordEvent(layout: Layout, event: Omit<QueueEvent, 'at'>): void
   }
 }
 
-export const recordState = (layout: Layout, { state, worker, id, kind, from, reason, text }: Message): void =>
-  recordEvent(layout, { event: state, worker, id, kind, from, reason, text });
+export const recordState = (layout: Layout, { state, worker, attempt, id, kind, from, reason, text }: Message): void =>
+  recordEvent(layout, { event: state, worker, member: attempt?.worker, id, kind, from, reason, text });
 
 export function endOfEvents(layout: Layout): Cursor {
   const stats = statOf(layout.events);

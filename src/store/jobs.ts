@@ -1,12 +1,19 @@
 // A shell's task is a script. The shell is given one short line, which runs it in a child and records how it ended.
+
 import { LIMITS } from '../message/limits.ts';
 import type { Header } from '../message/message.ts';
 import { shellQuote } from '../message/text.ts';
+import { attachmentPaths } from './attachments.ts';
 import { readBody } from './bodies.ts';
 import { move, readNote, readRegular, remove, replaceFile, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
 
-const runner = (layout: Layout, id: string, shell: string): string => `job=${shellQuote(layout.jobs(id))}
+const runner = (
+  layout: Layout,
+  id: string,
+  shell: string,
+  files: string[],
+): string => `job=${shellQuote(layout.jobs(id))}
 # The line stays in the shell's history. Recalled, it must not run the task again.
 mkdir "$job/started" || exit
 # Ctrl-C, or the script's own "kill 0", ends the script alone.
@@ -14,7 +21,7 @@ trap : INT QUIT TERM USR1
 mkfifo "$job/pipe"
 (trap '' HUP TERM PIPE; exec tee "$job/output" <"$job/pipe" 2>/dev/null) | (trap '' TERM; exec cat) &
 display=$!
-(exec ${shell} "$job/script" </dev/null >"$job/pipe" 2>&1)
+(exec ${shell} "$job/script" ${files.map(shellQuote).join(' ')} </dev/null >"$job/pipe" 2>&1)
 status=$?
 # A background process of the script can keep the pipe open for ever. It must not write over the next prompt.
 (sleep 1 && kill -USR1 $$) >/dev/null 2>&1 &
@@ -30,7 +37,11 @@ export const jobPath = (layout: Layout, id: string): string => layout.jobs(id, '
 
 export function writeJob(layout: Layout, message: Header, shell: 'bash' | 'zsh'): void {
   replaceFile(layout, layout.jobs(message.id, 'script'), `${readBody(layout, message)}\n`);
-  replaceFile(layout, layout.jobs(message.id, 'run'), runner(layout, message.id, shell));
+  replaceFile(
+    layout,
+    layout.jobs(message.id, 'run'),
+    runner(layout, message.id, shell, attachmentPaths(layout, message)),
+  );
 }
 
 export const hasJobStarted = (layout: Layout, id: string): boolean => statOf(layout.jobs(id, 'started')) !== undefined;

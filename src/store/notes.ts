@@ -1,4 +1,7 @@
 // What the watcher knows about each worker, left where other commands can read it. Losing a note loses no mail.
+
+import { workerOf } from '../message/message.ts';
+import { NAME } from '../message/names.ts';
 import { parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
 import { readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
@@ -15,7 +18,9 @@ export function writeHold(layout: Layout, worker: string, reason: string): void 
 export const readLast = (layout: Layout, worker: string): Stored | undefined =>
   readMessage(layout, readNote(layout.last(worker)) ?? '');
 
-export const writeLast = (layout: Layout, { worker, id }: Stored): void => replaceFile(layout, layout.last(worker), id);
+export function writeLast(layout: Layout, message: Stored): void {
+  for (const name of new Set([message.worker, workerOf(message)])) replaceFile(layout, layout.last(name), message.id);
+}
 
 /** Why a worker is paused, if it is. */
 export const readPause = (layout: Layout, worker: string): string | undefined => readNote(layout.paused(worker));
@@ -71,3 +76,13 @@ export const readRaised = (layout: Layout, worker: string): Record<string, strin
 
 export const writeRaised = (layout: Layout, worker: string, raised: Record<string, string | undefined>): void =>
   replaceFile(layout, layout.raised(worker), JSON.stringify(raised));
+
+/** Whether a name that has no member now has been a pool's. */
+export const wasPool = (layout: Layout, name: string): boolean =>
+  NAME.test(name) && readNote(layout.pools(name)) !== undefined;
+
+/** The message whose turn was last read for sideband mail. */
+export const readOverheard = (layout: Layout, worker: string): string | undefined => readNote(layout.overheard(worker));
+
+export const writeOverheard = (layout: Layout, worker: string, id: string): void =>
+  replaceFile(layout, layout.overheard(worker), id);

@@ -42,7 +42,7 @@ export function takeName(layout: Layout, place: Place, id: string): void {
 
 export function clearMarkers(layout: Layout, place: Place): void {
   prepareOutbox(layout, place.worker);
-  for (const suffix of ['status', ...STATE_NAMES]) remove(markerPath(layout, place, suffix));
+  for (const suffix of ['status', 'member', ...STATE_NAMES]) remove(markerPath(layout, place, suffix));
 }
 
 /** Makes sure that a worker's outbox is a folder. A link in its place would lead markers elsewhere. */
@@ -77,6 +77,7 @@ function writeMarkers(layout: Layout, message: Stored, place: Place): void {
       return true;
     });
 
+  if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
   if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
   for (const state of outdatedStates(message)) remove(markerPath(layout, place, state));
   write('status', statusLine(message));

@@ -1,5 +1,6 @@
 // Turns a dropped file into a message, and trusts nothing about it. The file leaves the inbox last, and its id follows
 // from the file, so a pickup that was cut short, or that two processes make at once, gives one message.
+
 import { basename, extname } from 'node:path';
 import { errorCode, SwarmqError } from '../message/errors.ts';
 import { LIMITS, TOO_LARGE } from '../message/limits.ts';
@@ -7,6 +8,7 @@ import { digest, nonce } from '../message/names.ts';
 import { parseDrop } from '../message/parse.ts';
 import { userName } from '../system/users.ts';
 import { type Arrival, accept } from './accept.ts';
+import { admit, type Store, UnknownIdError } from './admit.ts';
 import { ifPresent, listFolder, move, readRegular, remove, statOf } from './files.ts';
 import type { Drop } from './inbox.ts';
 import { append, isKnownId, readMessage, reread, type Stored } from './journal.ts';
@@ -24,33 +26,30 @@ export interface Taken {
   isRejected: boolean;
 }
 
-/** Undefined when the file has changed or gone since it was listed. */
-export function pickUp(layout: Layout, drop: Drop, defaultTtl: number | null): Stored | undefined {
-  const taken = acceptDrop(layout, drop, defaultTtl);
-  return taken && finishPickup(layout, taken);
-}
-
-export function acceptDrop(layout: Layout, drop: Drop, defaultTtl: number | null): Taken | undefined {
+/** Undefined when the file has changed or gone since it was listed. With `verdict`, it is rejected for that. */
+export function acceptDrop(store: Store, drop: Drop, verdict: SwarmqError | undefined): Taken | undefined {
+  const { layout, config } = store;
   const { worker, file, stats } = drop;
   const stem = basename(file, extname(file));
   const key = digest(`${worker}/${file} ${fingerprint(stats)} ${stats.ctimeNs}`);
   const arrival = (name: string): Omit<Arrival, 'body' | 'options'> => ({
     worker,
-    defaults: { from: userName(Number(stats.uid)), ttl: defaultTtl },
+    defaults: { from: userName(Number(stats.uid)), ttl: config.settings.ttl },
     arrived: Number(stats.ctimeNs / 1000n) / 1000,
     drop: { file, name, key },
   });
 
   try {
+    if (verdict) throw new SwarmqError(verdict.message);
     const bytes = readDrop(drop);
     if (!bytes || !isUnchanged(drop)) return undefined;
     const parsed = parseDrop(file, bytes);
     if (parsed.options.id !== stem && isKnownId(layout, stem)) {
       throw new SwarmqError(`its name is the id of another message, ${stem}`, 'Rename the file.');
     }
-    return { drop, name: stem, isRejected: false, message: accept(layout, { ...arrival(stem), ...parsed }) };
+    return { drop, name: stem, isRejected: false, message: admit(store, { ...arrival(stem), ...parsed }) };
   } catch (error) {
-    if (!(error instanceof SwarmqError)) throw error;
+    if (!(error instanceof SwarmqError) || error instanceof UnknownIdError) throw error;
     if (!isUnchanged(drop)) return undefined;
     const name = isKnownId(layout, stem) ? file : stem;
     const message = accept(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });

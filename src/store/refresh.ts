@@ -1,25 +1,36 @@
 // Brings one message up to date from the clock and the disk alone, so that no command depends on a watcher.
+
 import type { BigIntStats } from 'node:fs';
 import { formatDuration } from '../message/duration.ts';
 import { LIMITS } from '../message/limits.ts';
-import { expiresAt, outcomeText } from '../message/message.ts';
-import { isFinal, REPORTS, type Report } from '../message/states.ts';
+import { deadlineAt, expiresAt, isScheduled, outcomeText } from '../message/message.ts';
+import { isFinal, REPORTS, type Report, rulesOf } from '../message/states.ts';
 import { readRegular, remove, statOf } from './files.ts';
 import { jobExitStatus, jobOutput } from './jobs.ts';
-import { reread, type Stored } from './journal.ts';
+import { append, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { markerPath } from './outbox.ts';
+import { scheduleOf } from './schedule.ts';
+import { runningWatcher } from './seat.ts';
 import { type StateChange, transition } from './transition.ts';
 import { closedFiles, fingerprint } from './writers.ts';
 
 /** No delivery takes this long. An older claim is a dead watcher's. */
 const CLAIM_LIFE_MS = 2 * 60_000;
+/** A watcher is given this long to act on a deadline, since it alone knows the worker's last words. */
+const LAST_WORDS_MS = 1500;
 const HOOK_LIFE_MS = 10_000;
 
 export function refresh(layout: Layout, known: Stored): Stored {
   let message = reread(layout, known);
   if (isFinal(message)) return message;
-  const changes = [...markerReports(layout, message), ...jobResult(layout, message), ...expiry(message)];
+  if (isScheduled(message)) message = followSchedule(layout, message);
+  const changes = [
+    ...markerReports(layout, message),
+    ...jobResult(layout, message),
+    ...expiry(message),
+    ...lateness(layout, message),
+  ];
   for (const change of changes) message = transition(layout, message, change) ?? reread(layout, message);
   return message;
 }
@@ -30,6 +41,32 @@ export const hasUnreadReport = (layout: Layout, message: Stored): boolean => unr
 /** A marker that is there before the delivery is no report on it. */
 export function clearReports(layout: Layout, { worker, id }: Stored): void {
   for (const state of REPORTS) remove(markerPath(layout, { worker, name: id }, state));
+}
+
+function followSchedule(layout: Layout, message: Stored): Stored {
+  const schedule = scheduleOf(layout, message);
+  if (schedule.verdict === 'waits') return message;
+  const changed =
+    schedule.verdict === 'ready'
+      ? append(layout, message, { type: 'ready', since: schedule.since })
+      : transition(layout, message, { state: schedule.verdict, reason: schedule.reason });
+  return changed ?? reread(layout, message);
+}
+
+export const pastDeadline = ({ deadline = 0 }: Stored): string =>
+  `the worker passed its deadline of ${formatDuration(deadline)}`;
+
+function lateness(layout: Layout, task: Stored): StateChange[] {
+  const lateBy = Date.now() - deadlineAt(task);
+  if (!rulesOf(task).holdsWorker || lateBy < 0 || (lateBy < LAST_WORDS_MS && runningWatcher(layout))) return [];
+  return [
+    {
+      state: 'unreported',
+      reason: pastDeadline(task),
+      text: jobOutput(layout, task.id) || task.text,
+      basis: task.history.length,
+    },
+  ];
 }
 
 function expiry(message: Stored): StateChange[] {

@@ -4,9 +4,12 @@ import { recordState } from './events.ts';
 import { remove } from './files.ts';
 import { removeJob } from './jobs.ts';
 import { append, isListedOpen, type Stored, unlist } from './journal.ts';
+import { unlistKey } from './keys.ts';
 import type { Layout } from './layout.ts';
+import { notifyOfState } from './notify.ts';
 import { isPublished, publish } from './outbox.ts';
 import { withdrawSteering } from './steer.ts';
+import { countDeparture } from './tallies.ts';
 
 export type StateChange = Omit<Extract<Change, { type: 'state' }>, 'type'>;
 
@@ -15,6 +18,7 @@ export function transition(layout: Layout, message: Stored, change: StateChange)
   const changed = append(layout, message, { type: 'state', ...change });
   if (!changed) return undefined;
   recordState(layout, changed);
+  if (changed.history.length === 1) countDeparture(layout, changed.worker);
   return retire(layout, publish(layout, changed));
 }
 
@@ -24,11 +28,14 @@ export function mend(layout: Layout, message: Stored): Stored {
   return retire(layout, isPublished(layout, message) ? message : publish(layout, message));
 }
 
+/** What follows from a state, once its markers are written. */
 export function retire(layout: Layout, message: Stored): Stored {
+  notifyOfState(layout, message);
   if (!isFinal(message)) return message;
   removeJob(layout, message.id);
   remove(layout.hooks(message.id));
   withdrawSteering(layout, message);
+  unlistKey(layout, message);
   unlist(layout, message.id);
   return message;
 }

@@ -17,7 +17,7 @@ test('bad input gets its cause in a line or two, exit code 2, and leaves nothing
     [['enqueue', 'reviewer', '--file', 'missing.md'], /missing.md/],
     [['enqueue', 'reviewer', '--file', '/dev/zero'], /16 MiB/],
     [['enqueue', 'reviewer', 'Hi', '--ttl', '10'], /ttl must be a duration/],
-    [['enqueue', 'reviewer', 'Hi', '--at', '+2h'], /option at is not supported/],
+    [['enqueue', 'reviewer', 'Hi', '--at', '2h'], /at must be a time/],
     [['enqueue', 'reviewer', 'Hi', '--tll', '1h'], /unknown option/],
     [['wait', 'nothing'], /no message is known/],
     [['show', '../../etc/passwd'], /no message is known/],

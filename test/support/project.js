@@ -59,6 +59,17 @@ export class Project {
     return watcher;
   }
 
+  /** Options for `start` or `watch` that give the process a clock which the test can move. */
+  clock() {
+    const CLOCK = join(this.folder, 'clock');
+    const set = (ms) => {
+      this.write(`${CLOCK}.new`, `${ms}`);
+      fs.renameSync(`${CLOCK}.new`, CLOCK);
+    };
+    set(0);
+    return { set, node: ['--import', fileURLToPath(new URL('clock.js', import.meta.url))], env: { CLOCK } };
+  }
+
   path(...parts) {
     return join(this.root, ...parts);
   }

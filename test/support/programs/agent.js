@@ -1,5 +1,6 @@
 // A coding agent with the faults of real ones, on order. It logs all its input, and what it took as submitted.
 // Usage: agent.js LOG ORDERS BEHAVIOUR. Each line appended to ORDERS is JSON that changes its behaviour.
+import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { LOOKS } from './looks.js';
 
@@ -12,6 +13,8 @@ const state = {
   notice: '',
   /** What it says to any other mail. */
   followUp: '',
+  /** The arguments of a `node` that it runs at each message, as an agent runs a tool. */
+  runs: null,
   swallowEnters: 0,
   redrawMs: 0,
   dialogOnPaste: false,
@@ -50,6 +53,7 @@ function enter() {
   const task = /\[TASK\] (\S+)/.exec(input)?.[1];
   id = task ?? id;
   Object.assign(state, { input: '', lastPrompt: input, busy: state.busy || (Boolean(task) && state.reply === null) });
+  if (state.runs) spawn(process.execPath, state.runs, { stdio: 'ignore', detached: true });
   later(() => {
     look.echo(input);
     if (state.notice) look.notify(state.notice);

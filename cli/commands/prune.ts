@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { SwarmqError } from '../../src/message/errors.ts';
+import { pruneSteps } from '../../src/store/prune.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { readDuration } from '../input.ts';
+import { printJson, say } from '../output.ts';
+
+export const define = (program: Command): Command =>
+  program
+    .command('prune')
+    .description('remove finished mail, with its markers')
+    .option('--older-than <duration>', 'what ended this long ago (default: the retention setting)')
+    .option('--dry-run', 'count it, and remove nothing')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq prune --older-than 7d'))
+    .action(({ olderThan, dryRun, json }: JsonFlag & { olderThan?: string; dryRun?: boolean }, command: Command) => {
+      const { layout, config } = loadQueue(rootOf(command));
+      const age = olderThan === undefined ? config.settings.retention : readDuration('--older-than', olderThan);
+      if (age === null) throw new SwarmqError('retention is set to never', 'Pass --older-than.');
+      const ids = [...pruneSteps(layout, Date.now() - age, dryRun)].filter((id) => id !== undefined);
+      if (json) printJson({ removed: ids.sort(), dry_run: Boolean(dryRun) });
+      else say(`${dryRun ? 'Would remove' : 'Removed'} ${ids.length} finished message${ids.length === 1 ? '' : 's'}.`);
+    });

@@ -1,0 +1,106 @@
+// The watcher's picture of all unfinished mail. It files each message with the lanes that it concerns.
+import { workerOf } from '../message/message.ts';
+import { isFinal, isReport, rulesOf, type State } from '../message/states.ts';
+import { workersAt } from '../store/config.ts';
+import { statOf } from '../store/files.ts';
+import { isListedOpen, openIds, readMessage, type Stored } from '../store/journal.ts';
+import { refresh } from '../store/refresh.ts';
+import { supersede } from '../store/replace.ts';
+import { setDepth } from '../store/tallies.ts';
+import { mend } from '../store/transition.ts';
+import { Calendar } from './calendar.ts';
+import type { LaneContext } from './lane.ts';
+
+/** A message as it was last seen. */
+interface Known {
+  bytes: number;
+  state: State;
+  address: string;
+  holder: string;
+}
+
+export class Registry {
+  readonly #context: LaneContext;
+  readonly #log: (line: string) => void;
+  readonly #known = new Map<string, Known>();
+  readonly #calendar: Calendar;
+
+  constructor(context: LaneContext, log: (line: string) => void) {
+    this.#context = context;
+    this.#log = log;
+    this.#calendar = new Calendar(context.queue.layout);
+  }
+
+  track(message: Stored): void {
+    const { queue, lane } = this.#context;
+    const { id, worker: address, state, bytes, reason } = message;
+    const known = this.#known.get(id);
+    this.#calendar.update(message);
+    if (known?.bytes === bytes || (!known && isFinal(message) && state !== 'rejected')) return;
+    const holder = workerOf(message);
+    if (isFinal(message)) this.#known.delete(id);
+    else this.#known.set(id, { bytes, state, address, holder });
+    if (known ? known.state !== state : state === 'queued' || state === 'rejected') {
+      this.#log(`${holder} ${id} ${state}${reason && `: ${reason}`}`);
+    }
+
+    const workers = workersAt(queue.config, address);
+    const isWaiting = state === 'queued' && !message.claim;
+    for (const name of new Set([address, holder, known?.holder ?? holder])) {
+      lane(name).mailbox.update(message);
+      if (known?.state !== state || isWaiting || message.claim?.byHook) lane(name).wake();
+    }
+    if (isWaiting) for (const { name } of workers) lane(name).wake();
+    if (!known) lane(address).dispatcher.vet(workers, message);
+    // In a later turn, so that a long line of cancellations does not recurse.
+    const dependents =
+      rulesOf(message).exit === undefined && !message.retriedAs ? [] : this.#calendar.takeDependents(id);
+    if (dependents.length > 0) setImmediate(() => this.#loadAll(dependents, true));
+  }
+
+  /** Reads a message if it is new or has changed. `force` brings it up to date even if not. */
+  load(id: string, force = false): void {
+    const { queue, complain, stopping } = this.#context;
+    const { layout } = queue;
+    const known = this.#known.get(id);
+    if (stopping.aborted) return;
+    try {
+      if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
+      const message = readMessage(layout, id);
+      if (message) this.track(refresh(layout, known ? message : supersede(layout, mend(layout, message))));
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  /** A file has changed in an outbox. */
+  onMarker(file: string): void {
+    const [, id = '', state = ''] = /^(.+)\.(\w+)$/.exec(file) ?? [];
+    if (isReport(state) && this.#known.has(id)) this.load(id, true);
+  }
+
+  /** Finds what has come and gone with no event. */
+  reconcile(): void {
+    const listed = new Set(openIds(this.#context.queue.layout));
+    const unseen = [...listed].filter((id) => !this.#known.has(id));
+    this.#loadAll([...unseen, ...[...this.#known.keys()].filter((id) => !listed.has(id))], false);
+  }
+
+  /** Judges again what the clock has made due. */
+  tick(overdue: string[]): void {
+    this.#loadAll([...overdue, ...this.#calendar.takeDue((id) => this.#known.has(id))], true);
+  }
+
+  /** Mends the count of each address's waiting mail, which a crash can leave wrong. */
+  recount(addresses: Iterable<string>): void {
+    const counts = new Map([...addresses].map((address) => [address, 0]));
+    for (const { state, address } of this.#known.values()) {
+      if (state === 'queued') counts.set(address, (counts.get(address) ?? 0) + 1);
+    }
+    for (const [address, count] of counts) setDepth(this.#context.queue.layout, address, count);
+  }
+
+  #loadAll(ids: string[], force: boolean): void {
+    for (const id of ids) this.load(id, force);
+  }
+}

@@ -1,0 +1,62 @@
+// The one door for mail from outside, dropped or enqueued: it settles what depends on the rest of the queue.
+import { SwarmqError, shown } from '../message/errors.ts';
+import { NAME } from '../message/names.ts';
+import { type Arrival, accept } from './accept.ts';
+import type { Config } from './config.ts';
+import { isKnownId, type Stored } from './journal.ts';
+import type { Layout } from './layout.ts';
+import { ownerOf } from './outbox.ts';
+import { refresh } from './refresh.ts';
+import { supersede } from './replace.ts';
+import { chainOf, countTraffic, noteStorm, stormIn } from './storms.ts';
+
+export interface Store {
+  layout: Layout;
+  config: Config;
+}
+
+/** `after` names a message that the queue does not have. */
+export class UnknownIdError extends SwarmqError {
+  readonly id: string | undefined;
+  readonly needs: string;
+
+  constructor(id: string | undefined, needs: string) {
+    super(
+      id === needs
+        ? `after makes a cycle: ${id} would wait for itself`
+        : `after names ${shown(needs)}, which is no known message`,
+    );
+    this.id = id;
+    this.needs = needs;
+  }
+}
+
+/** `pane` is the worker whose pane it comes from, whatever name it gives as its sender. */
+export function admit({ layout, config }: Store, arrival: Arrival, pane?: string): Stored {
+  const { worker, options, defaults, attachments = [] } = arrival;
+  const kind = options.kind ?? arrival.kind ?? 'task';
+  if (kind === 'raw' && attachments.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
+  const after = options.after?.map((ref) => resolveId(layout, options.id, ref));
+  const from = config.workers.get(options.from ?? defaults.from);
+  const isChild = from !== undefined && config.workers.get(worker)?.parent === from.name;
+  const notify = kind === 'task' && from?.agent !== 'shell' && (options.notify ?? isChild) ? from?.name : undefined;
+
+  const sender = pane ?? from?.name;
+  const traffic = { to: worker, sender, chain: sender ? chainOf(layout, sender) : undefined };
+  const storm = stormIn(layout, config, traffic);
+  const terms = storm
+    ? { rejection: storm, onNew: () => noteStorm(layout, worker, storm) }
+    : { notify, chain: traffic.chain, onNew: () => countTraffic(layout, traffic) };
+  const message = supersede(
+    layout,
+    accept(layout, { ...arrival, ...terms, options: { ...options, ...(after && { after }) } }),
+  );
+  return after || options.at ? refresh(layout, message) : message;
+}
+
+function resolveId(layout: Layout, own: string | undefined, ref: string): string {
+  const [name = '', worker] = ref.split('/').reverse();
+  const id = (worker !== undefined && NAME.test(worker) && ownerOf(layout, { worker, name })) || name;
+  if (id !== own && isKnownId(layout, id)) return id;
+  throw new UnknownIdError(own, id === own ? id : ref);
+}

@@ -1,0 +1,57 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Command, commandLine } from './quote.ts';
+import { ANSWER_MS, explainExit, TmuxError, type TmuxServer } from './server.ts';
+
+export interface WindowRequest {
+  name: string;
+  cwd: string;
+  command: string[];
+  env: Record<string, string>;
+  /** A pane whose session is to have the window. With none, that is the session `swarmq`. */
+  beside: string | undefined;
+}
+
+const SESSION = 'swarmq';
+
+/** Runs a program in a new window, in the background, and gives its pane. It starts a server where none runs. */
+export async function openWindow(
+  server: TmuxServer,
+  { name, cwd, command, env, beside }: WindowRequest,
+): Promise<string> {
+  const window = [
+    ...['-d', '-P', '-F', '#{pane_id}', '-n', name, '-c', cwd.replaceAll('#', '##')],
+    ...Object.entries(env).flatMap(([key, value]) => ['-e', `${key}=${value}`]),
+    // tmux would hand a single word to a shell.
+    ...['--', '/bin/sh', '-c', 'exec "$@"', 'swarmq', ...command],
+  ];
+  const session = beside && (await server.run(['display-message', '-p', '-t', beside, '#{session_id}']))[0]?.[0];
+  const inSession = async (): Promise<string | undefined> =>
+    (await server.run(['new-window', '-t', `${session || `=${SESSION}`}:`, ...window]))[0]?.[0];
+  const pane = await inSession().catch((error) => {
+    if (!(error instanceof TmuxError) || error.kind === 'lost' || session) throw error;
+    // Another command may be making the same session.
+    return (
+      startSession(server.socket, ['new-session', '-s', SESSION, '-x', '160', '-y', '48', ...window]) ?? inSession()
+    );
+  });
+  return pane as string;
+}
+
+export const closePane = (server: TmuxServer, pane: string): Promise<unknown> =>
+  server.run(['kill-pane', '-t', pane]).catch(() => undefined);
+
+function startSession(socket: string, newSession: Command): string | undefined {
+  const { TMUX: _, TMUX_PANE: __, ...env } = process.env;
+  mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
+  const args = ['-u', '-S', socket, 'start-server', ';', 'source-file', '-'];
+  const { stdout, error } = spawnSync('tmux', args, {
+    env,
+    input: commandLine([newSession]),
+    encoding: 'utf8',
+    timeout: 2 * ANSWER_MS,
+  });
+  if (error) throw explainExit(socket, null, error.message);
+  return /^%\d+$/m.exec(stdout)?.[0];
+}
