@@ -11,10 +11,17 @@ export interface CursorLine {
   after: string;
 }
 
-const squeeze = (text: string): string => text.replace(/\s/g, '');
+const squeeze = (text: string): string => text.replace(/\s+/g, '');
+
+const cursorLines = new WeakMap<Screen, CursorLine>();
 
 /** The cursor's line, across the rows that it wraps over. A dim hint after the cursor is left out. */
 export function cursorLine(screen: Screen): CursorLine {
+  if (!cursorLines.has(screen)) cursorLines.set(screen, findCursorLine(screen));
+  return cursorLines.get(screen) as CursorLine;
+}
+
+function findCursorLine(screen: Screen): CursorLine {
   const [left, right] = screen.splitAtCursor();
   const after = right.trim() && isGhost(screen.cells(screen.cursorRow, left.length)) ? '' : right.trimEnd();
   // The two captures differ only in white space, so a count of all else finds the same place in both.

@@ -6,7 +6,8 @@ import { sendsIn } from '../agents/sideband.ts';
 import { type Claim, expiresAt } from '../message/message.ts';
 import { digest, nonce } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
-import { append, type Stored } from '../store/journal.ts';
+import { runSoon } from '../store/durable.ts';
+import { append, appendSteps, type Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { clearReports } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
@@ -22,6 +23,8 @@ export interface Courier {
   panes: Panes;
   /** Gives up on a delivery that is under way. */
   signal: AbortSignal;
+  /** Sees to work that nothing has to wait for, such as writing markers. */
+  finishLater(work: Promise<unknown>): void;
 }
 
 /** An older look is taken again before the paste. Either way, tmux checks the cursor and the pane's mode as it pastes. */
@@ -46,7 +49,8 @@ export async function deliver(
   await buffers.load(parcel.parts);
   // The pane is read again while the claim is synced.
   const glance = panes.glance(worker);
-  const claimed = Date.now() < expiresAt(message) && append(layout, message, { type: 'claim', claim });
+  const claimed =
+    Date.now() < expiresAt(message) && (await runSoon(appendSteps(layout, message, { type: 'claim', claim })));
   const [again, { state }] = await Promise.all([glance, confirmed]);
   if (!claimed) return buffers.discard();
   clearReports(layout, claimed);

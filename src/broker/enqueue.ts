@@ -5,6 +5,7 @@ import type { Arrival } from '../store/accept.ts';
 import { admit } from '../store/admit.ts';
 import { attachmentsOf } from '../store/attachments.ts';
 import { readBody } from '../store/bodies.ts';
+import { runNow } from '../store/durable.ts';
 import { append, isKnownId, type Stored } from '../store/journal.ts';
 import { mend } from '../store/transition.ts';
 import { userName } from '../system/users.ts';
@@ -21,10 +22,8 @@ export function enqueue(queue: Queue, worker: string, body: string, options: Opt
   requireAddress(queue, worker);
   const pane = terms.pane ?? ownWorker(queue);
   const defaults = { from: pane ?? userName(), ttl: config.settings.ttl };
-  return mend(
-    layout,
-    admit(queue, { ...terms, worker, body: checkBody(body), options, defaults, arrived: now() }, pane),
-  );
+  const arrival = { ...terms, worker, body: checkBody(body), options, defaults, arrived: now() };
+  return mend(layout, runNow(admit(queue, arrival, pane)));
 }
 
 /** Makes a new message with an old one's content. */

@@ -4,13 +4,15 @@ import { formatDuration } from '../message/duration.ts';
 import { deadlineAt } from '../message/message.ts';
 import { rulesOf, STATES } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
+import { runSoon } from '../store/durable.ts';
 import { jobOutput } from '../store/jobs.ts';
 import type { Stored } from '../store/journal.ts';
 import { hasUnreadReport, pastDeadline, refresh } from '../store/refresh.ts';
-import { transition } from '../store/transition.ts';
+import { transition, transitionSteps } from '../store/transition.ts';
+import type { Courier } from './deliver.ts';
 import { type Heard, Hearing } from './hearing.ts';
 import { SETTLING } from './lookout.ts';
-import type { Look, Panes } from './panes.ts';
+import type { Look } from './panes.ts';
 import type { Queue } from './queue.ts';
 import { Since } from './since.ts';
 
@@ -24,14 +26,16 @@ const LAST_WORDS_LINES = 40;
 /** Follows one task, from look to look. */
 export class Follower {
   readonly #queue: Queue;
+  readonly #courier: Courier;
   readonly #hearing: Hearing;
   readonly #idle = new Since();
   readonly #still = new Since();
   readonly #steady = new Since();
 
-  constructor(queue: Queue, panes: Panes) {
+  constructor(queue: Queue, courier: Courier) {
     this.#queue = queue;
-    this.#hearing = new Hearing(queue.layout, panes);
+    this.#courier = courier;
+    this.#hearing = new Hearing(queue.layout, courier.panes);
   }
 
   /** Other mail has begun a new turn, so the worker's silence starts over. */
@@ -60,14 +64,8 @@ export class Follower {
     if (news && !isHeard && !isLate) return undefined;
     if (isHeard) {
       const { state, text, via, hook } = news;
-      transition(layout, task, {
-        state,
-        text,
-        reply: heard.reply,
-        via,
-        basis: task.history.length,
-        ...(hook && { hook }),
-      });
+      const change = { state, text, reply: heard.reply, via, basis: task.history.length, ...(hook && { hook }) };
+      this.#courier.finishLater(runSoon(transitionSteps(layout, task, change)));
       return undefined;
     }
 

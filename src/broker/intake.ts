@@ -1,8 +1,9 @@
 // Empties the inboxes for the watcher, as files arrive.
 
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { acceptDrops } from '../store/batch.ts';
-import { type Drop, finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
+import { Batch, pickUpAll } from '../store/batch.ts';
+import { runTogether } from '../store/durable.ts';
+import { finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
 import { type InboxHints, watchInboxes } from '../store/inbox-hints.ts';
 import type { Stored } from '../store/journal.ts';
 import { displacedDrops, finishPickup, type Taken } from '../store/pickup.ts';
@@ -19,6 +20,8 @@ export interface IntakeEvents {
 
 /** How often to look whether a file's writer has finished. Closing a file raises no event. */
 const WRITER_POLL_MS = 50;
+/** These share their syncs. More would keep other workers' mail waiting. */
+const FILES_AT_ONCE = 8;
 
 export class Intake {
   readonly #queue: Queue;
@@ -41,7 +44,7 @@ export class Intake {
   /** Looks at every inbox, for what no event announced. */
   scan(): void {
     const { layout } = this.#queue;
-    for (const taken of this.#accept(finishedDrops(displacedDrops(layout)))) this.#finish(taken);
+    pickUpAll(this.#queue, finishedDrops(displacedDrops(layout)));
     for (const worker of listInboxes(layout).workers) this.#drain(worker);
   }
 
@@ -78,18 +81,18 @@ export class Intake {
   async #batch(worker: string): Promise<boolean> {
     const drops = listDrops(this.#queue.layout, worker);
     if (drops.length === 0) return false;
+    const listedAt = performance.now();
     this.#inBatch.add(worker);
     this.#events.batchFound(worker);
-    let last: Taken | undefined;
+    let last: Taken[] = [];
     try {
       await nextTurn();
       await nextTurn();
-      const finished = finishedDrops(drops, this.#hints?.wasRenamedIn);
-      for (const taken of this.#accept(finished)) {
-        last = taken;
-        if (finished.length === 1 || this.#signal.aborted) break;
-        this.#finish(taken);
-        last = undefined;
+      const finished = finishedDrops(drops, this.#hints?.wasRenamedIn, listedAt);
+      for (const batch = new Batch(this.#queue, finished); !batch.isDone && !this.#signal.aborted; ) {
+        last = await this.#accept(batch);
+        if (finished.length === 1) break;
+        this.#finish(last.splice(0));
         await nextTurn();
       }
       return finished.length < drops.length;
@@ -101,18 +104,21 @@ export class Intake {
     }
   }
 
-  *#accept(drops: Drop[]): Generator<Taken> {
-    for (const taken of acceptDrops(this.#queue, drops, this.#events.complain)) {
-      this.#events.message(taken.message);
-      yield taken;
-    }
+  async #accept(batch: Batch): Promise<Taken[]> {
+    return (await runTogether(batch.next(FILES_AT_ONCE))).flatMap((result) => {
+      if (result.status === 'rejected') this.#events.complain(result.reason);
+      else if (result.value) this.#events.message(result.value.message);
+      return (result.status === 'fulfilled' && result.value) || [];
+    });
   }
 
-  #finish(taken: Taken | undefined): void {
-    try {
-      if (taken) finishPickup(this.#queue.layout, taken);
-    } catch (error) {
-      this.#events.complain(error);
+  #finish(all: Taken[]): void {
+    for (const taken of all) {
+      try {
+        finishPickup(this.#queue.layout, taken);
+      } catch (error) {
+        this.#events.complain(error);
+      }
     }
   }
 }

@@ -18,6 +18,7 @@ import type { Queue } from './queue.ts';
 import { whyHeld } from './reasons.ts';
 import { Sideband } from './sideband.ts';
 import { Tasks } from './tasks.ts';
+import type { Tripwire } from './tripwire.ts';
 
 export interface LaneContext {
   queue: Queue;
@@ -26,6 +27,9 @@ export interface LaneContext {
   stopping: AbortSignal;
   /** Settles once a server is fit to deliver through. */
   prepare(socket: string): Promise<void>;
+  /** Settles once all unfinished mail has been read. */
+  hasLoaded: Promise<void>;
+  tripwire: Tripwire;
   lane(name: string): Lane;
   /** Files a message with its lane, and logs what is new about it. */
   track(message: Stored): void;
@@ -54,6 +58,8 @@ export class Lane {
   readonly name: string;
   readonly done: Promise<void>;
   isActive = false;
+  /** Whether its pane has to be read often. */
+  isDrawing = false;
   readonly #context: LaneContext;
   readonly #alarm = new Alarm();
   readonly #lookout: Lookout;
@@ -103,10 +109,11 @@ export class Lane {
   }
 
   async #run(): Promise<void> {
-    const { stopping, complain } = this.#context;
+    const { stopping, complain, hasLoaded } = this.#context;
+    await hasLoaded;
     for (let delay = Number.POSITIVE_INFINITY; ; ) {
       this.isActive = Number.isFinite(delay);
-      await (delay === 0 ? nextTurn() : this.#alarm.sleep(delay, stopping));
+      await (delay === 0 ? nextTurn() : this.#sleep(delay));
       if (stopping.aborted) return;
       this.isActive = true;
       delay = await this.#step().catch((error) => {
@@ -115,6 +122,18 @@ export class Lane {
       });
       this.#stepped?.ring();
     }
+  }
+
+  async #sleep(ms: number): Promise<void> {
+    const { queue, tripwire, stopping } = this.#context;
+    const { restingPane: pane, isSilent } = this.#lookout;
+    const socket = queue.config.workers.get(this.name)?.socket;
+    const wake = (): void => this.#alarm.ring();
+    const stopWatching =
+      Number.isFinite(ms) && socket && pane ? tripwire.watch(socket, { pane, isSilent, wake }) : undefined;
+    this.isDrawing = Number.isFinite(ms) && ms < RETRY_MS && !isSilent;
+    await this.#alarm.sleep(ms, stopping);
+    stopWatching?.();
   }
 
   /** Does what there is to do, and gives the time until the next look. */
@@ -159,7 +178,10 @@ export class Lane {
     const { openTask } = mailbox;
     this.#herald.hold(mailbox.first('all')?.id, whyHeld(this.name, { pause, task: openTask?.id, look }));
     if (!look.view || (!isWanted && !openTask)) return RETRY_MS;
-    return Math.min(SLOWEST_MS, Math.max(this.#context.pace(), this.#lookout.pauseMs));
+    return Math.min(
+      this.#lookout.pauseMs(this.#context.pace()),
+      openTask?.deadline ? SLOWEST_MS : Number.POSITIVE_INFINITY,
+    );
   }
 
   /** False when nothing may go now. */

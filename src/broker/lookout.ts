@@ -2,8 +2,9 @@
 import type { Worker } from '../store/config.ts';
 import { readEvidence } from '../store/evidence.ts';
 import type { Stored } from '../store/journal.ts';
+import type { Pane } from '../tmux/panes.ts';
 import type { Courier } from './deliver.ts';
-import type { Look } from './panes.ts';
+import type { Look, View } from './panes.ts';
 import { Since } from './since.ts';
 
 export const SETTLING: Look = { state: 'busy', rule: 'settling', reason: 'it has just been given mail' };
@@ -15,8 +16,12 @@ const ANNOUNCED: Look = { state: 'blocked', rule: 'hook', reason: 'its hook has 
 const ANNOUNCED_MS = 1000;
 /** A command that clears a conversation leaves the box empty before it has done. */
 const CLEARING_MS = 400;
-const WORKING_PAUSE_MS = 40;
-const MODE_LIFE_MS = 5000;
+const WORKING_PAUSE_MS = 30;
+/** For a screen that stands still in a window where something else draws. */
+const NOISY_PAUSE_MS = 250;
+const SILENT_PAUSE_MS = 5000;
+const RESTING_MS = 300;
+const MODE_LIFE_MS = 60_000;
 const AHEAD_LIFE_MS = 20;
 
 export class Lookout {
@@ -27,10 +32,11 @@ export class Lookout {
   #isClearing = false;
   #stirredAt = 0;
   #deliveredAt = 0;
+  readonly #activity = new Since();
   #unsettledUntil = 0;
   #shown: string | undefined;
   #confirmed: { at: number; look: Look } | undefined;
-  #tty: string | undefined;
+  #view: View | undefined;
   #ahead: { at: number; glance: Promise<Look | undefined> } | undefined;
 
   constructor(courier: Courier) {
@@ -42,9 +48,24 @@ export class Lookout {
     return performance.now() - this.#stirredAt;
   }
 
-  /** How long to wait before the next look. An instant worker is caught at once, and a slow one is left in peace. */
-  get pauseMs(): number {
-    return Math.max(Math.min(WORKING_PAUSE_MS, performance.now() - this.#deliveredAt), this.calmMs / 10);
+  /** tmux tells the second of a window's last output, so new output shows for certain once that second is over. */
+  get isSilent(): boolean {
+    return this.#activity.of(this.#view?.pane.activity) > 1100 && this.calmMs > 1100;
+  }
+
+  /** The pane, while it stands still enough to be left to the tripwire. */
+  get restingPane(): Pane | undefined {
+    return this.calmMs > RESTING_MS ? this.#view?.pane : undefined;
+  }
+
+  /**
+   * How long to wait before the next look. An instant worker is caught at once, and a slow one is left in peace.
+   * `pace` is the least that the watcher can afford for each of the panes that are drawing.
+   */
+  pauseMs(pace: number): number {
+    if (this.isSilent) return Math.min(SILENT_PAUSE_MS, this.calmMs / (this.#view?.reading.state === 'busy' ? 2 : 8));
+    const working = Math.max(WORKING_PAUSE_MS, pace, Math.min(NOISY_PAUSE_MS, this.calmMs / 10));
+    return Math.min(working, 1 + (performance.now() - this.#deliveredAt) / 2);
   }
 
   stir(): void {
@@ -71,7 +92,7 @@ export class Lookout {
   /** Starts the next look early. It only chooses what goes: a delivery looks again before it pastes. */
   lookAhead(worker: Worker): void {
     const { panes } = this.#courier;
-    const tty = this.#tty;
+    const tty = this.#view?.pane.tty;
     if (tty === undefined) return;
     const [glance, mode] = [panes.glance(worker), panes.terminals.mode(tty)];
     const withMode = (look: Look): Look => (look.view?.pane.tty === tty ? { ...look, mode } : look);
@@ -84,7 +105,8 @@ export class Lookout {
     const ahead = this.#ahead && performance.now() - this.#ahead.at < AHEAD_LIFE_MS ? this.#ahead.glance : undefined;
     this.#ahead = undefined;
     const glance = (await ahead) ?? (await panes.glance(worker));
-    this.#tty = glance.view?.pane.tty;
+    this.#view = glance.view;
+    this.#activity.of(glance.view?.pane.activity);
     const shown = [glance.reason, glance.view?.pane.cursorX, ...(glance.view?.screen.rows ?? [])].join('\n');
     if (shown !== this.#shown) {
       [this.#shown, this.#confirmed] = [shown, undefined];
@@ -97,7 +119,12 @@ export class Lookout {
     // The terminal's mode costs a process. The longer a screen has stood, the less likely that is to change under it.
     const life = Math.min(MODE_LIFE_MS, this.calmMs / 2);
     if (!this.#confirmed || performance.now() - this.#confirmed.at > life) {
-      this.#confirmed = { at: performance.now(), look: await panes.confirm(worker, glance) };
+      const asked = {
+        ...glance,
+        ...(glance.view && !glance.mode && { mode: panes.terminals.mode(glance.view.pane.tty) }),
+      };
+      this.#confirmed = { at: performance.now(), look: await panes.confirm(worker, asked) };
+      return this.#confirmed.look;
     }
     const { state, rule, reason } = this.#confirmed.look;
     return { ...glance, state, rule, reason };

@@ -2,7 +2,7 @@
 
 import { basename, extname } from 'node:path';
 import { SwarmqError, shown } from '../message/errors.ts';
-import { arrivalOrder, isScheduled, workerOf } from '../message/message.ts';
+import { arrivalOrder, isScheduled } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { rulesOf } from '../message/states.ts';
 import { pickUpAll } from '../store/batch.ts';
@@ -62,11 +62,13 @@ export function tryFindMessage(queue: Queue, ref: string): Stored | undefined {
 
 /** A worker's open task, else its last delivered message. */
 export function currentMessage(queue: Queue, worker: string): Stored | undefined {
-  const last = readLast(queue.layout, worker);
-  const open = (message: Stored): boolean =>
-    [message.worker, workerOf(message)].includes(worker) && rulesOf(message).holdsWorker === true;
+  const { layout, config } = queue;
+  const task = readLast(layout, worker, 'task');
+  const isOpen = (message: Stored | undefined): boolean =>
+    message !== undefined && rulesOf(message).holdsWorker === true;
+  const ofMembers = (config.pools.get(worker) ?? []).map(({ name }) => readLast(layout, name, 'task'));
   const current =
-    last && (open(last) || last.kind === 'task') ? last : (listMessages(queue, 'open').find(open) ?? last);
+    [task, ...ofMembers.filter((each) => each?.worker === worker)].find(isOpen) ?? readLast(layout, worker);
   return current && upToDate(queue, current);
 }
 

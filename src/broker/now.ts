@@ -6,7 +6,7 @@ import type { Stored } from '../store/journal.ts';
 import { readHold, readLast, readPause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { takeSeat } from '../store/seat.ts';
-import { resume } from './deliver.ts';
+import { type Courier, resume } from './deliver.ts';
 import { Dispatcher } from './dispatch.ts';
 import { Lookout, PASSING_DOUBTS } from './lookout.ts';
 import { type Panes, takes } from './panes.ts';
@@ -57,7 +57,14 @@ export async function deliverNow(
 }
 
 async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, sent: Stored): Promise<Outcome> {
-  const courier = { layout, panes, signal: new AbortController().signal };
+  const unfinished: Promise<unknown>[] = [];
+  const courier: Courier = {
+    layout,
+    panes,
+    signal: new AbortController().signal,
+    finishLater: (work) => unfinished.push(work),
+  };
+  const finish = (): Promise<unknown> => Promise.all(unfinished);
   const [lookout, dispatcher] = [new Lookout(courier), new Dispatcher(courier, () => undefined)];
   const last = readLast(layout, worker.name)?.history.find(({ token }) => token);
   if (last) lookout.noteDelivery(panes.driver(worker).settleMs - Math.abs(Date.now() - last.at));
@@ -65,7 +72,7 @@ async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, sen
     const message = dispatcher.vet([worker], refresh(layout, sent));
     if (message.state !== 'queued') return { message, isWatched: false };
     if (message.claim) {
-      if (!message.claim.byHook) await resume(courier, worker, message, message.claim);
+      if (!message.claim.byHook) await resume(courier, worker, message, message.claim).then(finish);
       continue;
     }
     const look = await lookout.look(worker, false, undefined);
@@ -73,7 +80,7 @@ async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, sen
     const mayGoOn = pause === undefined && performance.now() - start < PATIENCE_MS;
     if (message.kind === 'reply') dispatcher.vetReplies(worker, [message.id], look);
     if (mayGoOn && PASSING_DOUBTS.includes(look.rule)) continue;
-    if (mayGoOn && takes(look, message.kind)) await dispatcher.send(worker, message, look);
+    if (mayGoOn && takes(look, message.kind)) await dispatcher.send(worker, message, look).then(finish);
     else if (!(mayGoOn && message.now?.interrupt && (await dispatcher.interruptFor(worker, message.id, look)))) {
       return { message, held: whyHeld(worker.name, { pause, look }) || 'its pane keeps changing', isWatched: false };
     }

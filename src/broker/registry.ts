@@ -1,4 +1,5 @@
 // The watcher's picture of all unfinished mail. It files each message with the lanes that it concerns.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { workerOf } from '../message/message.ts';
 import { isFinal, isReport, rulesOf, type State } from '../message/states.ts';
 import { workersAt } from '../store/config.ts';
@@ -19,10 +20,14 @@ interface Known {
   holder: string;
 }
 
+const MARKERS_MS = 500;
+
 export class Registry {
   readonly #context: LaneContext;
   readonly #log: (line: string) => void;
   readonly #known = new Map<string, Known>();
+  /** When each lately changed its state. Its markers may be under way, or their writer may have died. */
+  readonly #changed = new Map<string, number>();
   readonly #calendar: Calendar;
 
   constructor(context: LaneContext, log: (line: string) => void) {
@@ -38,6 +43,7 @@ export class Registry {
     this.#calendar.update(message);
     if (known?.bytes === bytes || (!known && isFinal(message) && state !== 'rejected')) return;
     const holder = workerOf(message);
+    if (known && known.state !== state) this.#changed.set(id, performance.now());
     if (isFinal(message)) this.#known.delete(id);
     else this.#known.set(id, { bytes, state, address, holder });
     if (known ? known.state !== state : state === 'queued' || state === 'rejected') {
@@ -63,7 +69,7 @@ export class Registry {
     const { queue, complain, stopping } = this.#context;
     const { layout } = queue;
     const known = this.#known.get(id);
-    if (stopping.aborted) return;
+    if (stopping.aborted || (!known && this.#changed.has(id))) return;
     try {
       if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
       const message = readMessage(layout, id);
@@ -76,18 +82,32 @@ export class Registry {
   /** A file has changed in an outbox. */
   onMarker(file: string): void {
     const [, id = '', state = ''] = /^(.+)\.(\w+)$/.exec(file) ?? [];
-    if (isReport(state) && this.#known.has(id)) this.load(id, true);
+    const known = this.#known.get(id);
+    if (!isReport(state) || !known) return;
+    this.load(id, true);
+    // Its writer may not have closed it yet.
+    this.#context.lane(known.holder).wake();
   }
 
   /** Finds what has come and gone with no event. */
-  reconcile(): void {
+  async reconcile(): Promise<void> {
     const listed = new Set(openIds(this.#context.queue.layout));
     const unseen = [...listed].filter((id) => !this.#known.has(id));
-    this.#loadAll([...unseen, ...[...this.#known.keys()].filter((id) => !listed.has(id))], false);
+    for (const [index, id] of [...unseen, ...[...this.#known.keys()].filter((known) => !listed.has(known))].entries()) {
+      this.load(id);
+      if (index % 200 === 199) await nextTurn();
+    }
   }
 
-  /** Judges again what the clock has made due. */
+  /** Mends markers that were left unwritten, and judges again what the clock has made due. */
   tick(overdue: string[]): void {
+    const { layout } = this.#context.queue;
+    for (const [id, at] of this.#changed) {
+      if (performance.now() - at < MARKERS_MS) continue;
+      this.#changed.delete(id);
+      const message = isListedOpen(layout, id) && readMessage(layout, id);
+      if (message) mend(layout, message);
+    }
     this.#loadAll([...overdue, ...this.#calendar.takeDue((id) => this.#known.has(id))], true);
   }
 

@@ -1,16 +1,18 @@
 // After the paste: see the text arrive, press Enter, see it taken. Nothing here pastes the text again or clears it.
+
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Parcel } from '../agents/driver.ts';
 import type { Claim } from '../message/message.ts';
 import { isQuestion } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
+import { runSoon } from '../store/durable.ts';
 import { readEvidence } from '../store/evidence.ts';
 import { hasJobStarted } from '../store/jobs.ts';
 import { readMessage, reread, type Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { writeLast } from '../store/notes.ts';
 import { hasUnreadReport } from '../store/refresh.ts';
-import { transition } from '../store/transition.ts';
+import { transition, transitionSteps } from '../store/transition.ts';
 import type { Buffers } from '../tmux/buffers.ts';
 import { hasCursorMoved } from '../tmux/panes.ts';
 import type { TmuxServer } from '../tmux/server.ts';
@@ -34,6 +36,8 @@ const ECHO_MS = 8000;
 const REPRESS_MS = 3000;
 const MAX_PAUSE_MS = 100;
 const MAX_PRESSES = 3;
+/** A task that is done within this time never has markers written for `delivered`. */
+const MARKER_LULL_MS = 50;
 const NO_KEYS: Look['state'][] = ['gone', 'copy-mode', 'blocked'];
 
 export async function submit(courier: Courier, attempt: Attempt): Promise<void> {
@@ -46,8 +50,11 @@ export async function submit(courier: Courier, attempt: Attempt): Promise<void> 
     ? { state: 'uncertain' as const, reason: doubt }
     : ({ state: message.now?.stage ? 'staged' : 'delivered' } as const);
   if (!doubt) closeQuestion(layout, message, claim);
-  transition(layout, message, { ...outcome, token: claim.token });
-  if (!attempt.pressed || doubt) await buffers.discard();
+  const lull = message.kind === 'task' && !doubt ? sleep(MARKER_LULL_MS) : undefined;
+  const recorded = runSoon(transitionSteps(layout, message, { ...outcome, token: claim.token }), lull);
+  if (attempt.pressed && !doubt) return courier.finishLater(recorded);
+  await recorded;
+  await buffers.discard();
 }
 
 /** A reply puts `help` or `wait` back to `ack`, unless the worker has been quicker to report again. */

@@ -33,9 +33,7 @@ export class Tasks {
   async follow(worker: Worker | undefined, look: Look): Promise<boolean> {
     const { queue, courier, track } = this.#context;
     const { followed, openTask } = this.#mailbox;
-    this.#followers = new Map(
-      followed.map(({ id }) => [id, this.#followers.get(id) ?? new Follower(queue, courier.panes)]),
-    );
+    this.#followers = new Map(followed.map(({ id }) => [id, this.#followers.get(id) ?? new Follower(queue, courier)]));
     let error: string | undefined;
     for (const task of followed) {
       error = (await this.#followers.get(task.id)?.follow(worker, task, look)) ?? error;

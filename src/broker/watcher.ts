@@ -21,6 +21,7 @@ import { loadPreferences } from './preferences.ts';
 import type { Queue } from './queue.ts';
 import { Registry } from './registry.ts';
 import { keepPruning } from './retention.ts';
+import { Tripwire } from './tripwire.ts';
 
 export interface WatchOptions {
   signal: AbortSignal;
@@ -29,6 +30,8 @@ export interface WatchOptions {
 }
 
 const SWEEP_MS = 1000;
+/** Of panes that are drawing, one is read in this time. */
+const LOOK_MS = 10;
 /** At a stop, a delivery that is under way has this long to finish. */
 const GRACE_MS = 4000;
 
@@ -51,6 +54,7 @@ export async function runWatcher(queue: Queue, options: WatchOptions): Promise<v
 class Watcher implements LaneContext {
   readonly queue: Queue;
   readonly courier: Courier;
+  readonly tripwire: Tripwire;
   readonly stopping: AbortSignal;
   readonly #stop = new AbortController();
   readonly #abandon = new AbortController();
@@ -63,12 +67,19 @@ class Watcher implements LaneContext {
   readonly #prepared = new Map<string, Promise<void>>();
   readonly #registry: Registry;
   readonly #complaints = new Set<string>();
+  readonly #unfinished = new Set<Promise<unknown>>();
+  #loaded = (): void => undefined;
+  readonly hasLoaded = new Promise<void>((resolve) => {
+    this.#loaded = resolve;
+  });
+  #nextReconcile = 0;
   readonly #preferences = loadPreferences();
   readonly #versions = new Map<string, string>();
 
   constructor(queue: Queue, panes: Panes, seat: Seat, options: WatchOptions) {
     this.queue = queue;
-    this.courier = { layout: queue.layout, panes, signal: this.#abandon.signal };
+    this.courier = { layout: queue.layout, panes, signal: this.#abandon.signal, finishLater: this.#finishLater };
+    this.tripwire = new Tripwire(panes);
     this.stopping = this.#stop.signal;
     this.#seat = seat;
     this.#options = options;
@@ -97,6 +108,9 @@ class Watcher implements LaneContext {
       makeFolder(layout.inbox());
       sweepStaged(layout);
       await this.#intake.start();
+      // Lanes wait for this: they must know every claim, and what is first in line.
+      await this.#registry.reconcile();
+      this.#loaded();
       this.#sweep();
       this.#guard(() => this.#registry.recount(this.#addresses));
       for (const { socket } of config.workers.values()) void this.prepare(socket);
@@ -107,9 +121,11 @@ class Watcher implements LaneContext {
       }
     } finally {
       this.#stop.abort();
+      this.#loaded();
       this.#hints.close();
       const impatience = setTimeout(() => this.#abandon.abort(), GRACE_MS);
       await Promise.all([...chores, this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
+      await Promise.all(this.#unfinished);
       clearTimeout(impatience);
     }
   }
@@ -132,7 +148,7 @@ class Watcher implements LaneContext {
 
   readonly heldAfter = (): number => this.#preferences.held_after;
 
-  readonly pace = (): number => 2 * [...this.#lanes.values()].filter(({ isActive }) => isActive).length;
+  readonly pace = (): number => LOOK_MS * [...this.#lanes.values()].filter(({ isDrawing }) => isDrawing).length;
 
   readonly prepare = (socket: string): Promise<void> => {
     if (!this.#prepared.has(socket)) {
@@ -147,12 +163,18 @@ class Watcher implements LaneContext {
     return this.#prepared.get(socket) as Promise<void>;
   };
 
+  readonly #finishLater = (work: Promise<unknown>): void => {
+    const done: Promise<unknown> = work.catch(this.complain).finally(() => this.#unfinished.delete(done));
+    this.#unfinished.add(done);
+  };
+
   #sweep(): void {
     const { layout } = this.queue;
     if (this.#hasChanged(layout.config)) this.#guard(() => this.#reloadConfig());
-    makeFolder(layout.open());
+    for (const folder of [layout.open(), layout.paused()]) makeFolder(folder);
     this.#hints.watch(layout.open(), (id) => this.#registry.load(id));
     this.#hints.watch(layout.watchers(), (name) => name.endsWith('.lock') || this.#alarm.ring());
+    this.#hints.watch(layout.paused(), (name) => this.#lanes.get(name)?.wake());
     this.#hints.watch(layout.root, () => this.#alarm.ring());
     for (const name of this.#addresses) {
       if (!statOf(layout.inbox(name))) makeFolder(layout.inbox(name));
@@ -160,10 +182,20 @@ class Watcher implements LaneContext {
       this.lane(name).callOn().catch(this.complain);
     }
 
-    if (this.#hasChanged(layout.open())) this.#registry.reconcile();
+    if (performance.now() >= this.#nextReconcile && this.#hasChanged(layout.open()))
+      this.#finishLater(this.#reconcile());
     this.#registry.tick([...this.#lanes.values()].flatMap(({ mailbox }) => mailbox.overdue(Date.now())));
     this.#intake.scan();
     rotateEvents(layout);
+  }
+
+  /** Listing a long queue takes time, so that is done the less often. */
+  async #reconcile(): Promise<void> {
+    const start = performance.now();
+    this.#nextReconcile = Number.POSITIVE_INFINITY;
+    await this.#registry.reconcile().finally(() => {
+      this.#nextReconcile = performance.now() + Math.min(30_000, 50 * (performance.now() - start));
+    });
   }
 
   get #addresses(): string[] {

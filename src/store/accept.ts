@@ -6,13 +6,14 @@ import type { Options } from '../message/options.ts';
 import { resolveTime } from '../message/time.ts';
 import { type Attachment, keepAttachments } from './attachments.ts';
 import { storeBody } from './bodies.ts';
+import { runNow, type Steps } from './durable.ts';
 import { recordState } from './events.ts';
 import { remove } from './files.ts';
 import { createJournal, readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { clearMarkers, ownerOf } from './outbox.ts';
 import { offerSteering } from './steer.ts';
-import { countArrival } from './tallies.ts';
+import { countArrival, countDeparture } from './tallies.ts';
 
 export interface Arrival {
   worker: string;
@@ -35,7 +36,9 @@ export interface Arrival {
 }
 
 /** Stores a message durably, or finds the same one stored before. Its markers are for the caller to publish. */
-export function accept(layout: Layout, arrival: Arrival): Stored {
+export const accept = (layout: Layout, arrival: Arrival): Stored => runNow(acceptSteps(layout, arrival));
+
+export function* acceptSteps(layout: Layout, arrival: Arrival): Steps<Stored> {
   const { options, arrived, drop, rejection } = arrival;
   const first: Change | undefined = rejection ? { type: 'state', state: 'rejected', reason: rejection } : undefined;
   for (let attempt = 0; attempt < 100; attempt++) {
@@ -47,20 +50,35 @@ export function accept(layout: Layout, arrival: Arrival): Stored {
     if (header.body === undefined) storeBody(layout, header, arrival.body);
     keepAttachments(layout, header, arrival.attachments ?? []);
     freeName(layout, header);
-    const created = createJournal(layout, header, first);
-    if (created) return announce(layout, created, arrival);
+    // Counted first, so that the limits see each of many that are synced together.
+    if (attempt === 0) arrival.onNew?.();
+    const created = yield* whileCounted(layout, arrival, createJournal(layout, header, first));
+    if (created) return announce(layout, created);
     // Another process was first with this id. Look again: it may have stored this very message.
     if (readMessage(layout, header.id)) attempt--;
   }
   throw new SwarmqError('the message could not be given its id', 'Check store/open for a file that is no message.');
 }
 
-function announce(layout: Layout, message: Stored, { onNew }: Arrival): Stored {
+function* whileCounted(
+  layout: Layout,
+  { worker, rejection }: Arrival,
+  creation: Steps<Stored | undefined>,
+): Steps<Stored | undefined> {
+  if (rejection) return yield* creation;
+  let created: Stored | undefined;
+  countArrival(layout, worker);
+  try {
+    created = yield* creation;
+    return created;
+  } finally {
+    if (!created) countDeparture(layout, worker);
+  }
+}
+
+function announce(layout: Layout, message: Stored): Stored {
   recordState(layout, message);
-  onNew?.();
-  if (message.state !== 'queued') return message;
-  countArrival(layout, message.worker);
-  offerSteering(layout, message);
+  if (message.state === 'queued') offerSteering(layout, message);
   return message;
 }
 

@@ -1,8 +1,10 @@
 // The one door for mail from outside, dropped or enqueued: it settles what depends on the rest of the queue.
+
 import { SwarmqError, shown } from '../message/errors.ts';
 import { NAME } from '../message/names.ts';
-import { type Arrival, accept } from './accept.ts';
+import { type Arrival, acceptSteps } from './accept.ts';
 import type { Config } from './config.ts';
+import type { Steps } from './durable.ts';
 import { isKnownId, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { ownerOf } from './outbox.ts';
@@ -32,7 +34,7 @@ export class UnknownIdError extends SwarmqError {
 }
 
 /** `pane` is the worker whose pane it comes from, whatever name it gives as its sender. */
-export function admit({ layout, config }: Store, arrival: Arrival, pane?: string): Stored {
+export function* admit({ layout, config }: Store, arrival: Arrival, pane?: string): Steps<Stored> {
   const { worker, options, defaults, attachments = [] } = arrival;
   const kind = options.kind ?? arrival.kind ?? 'task';
   if (kind === 'raw' && attachments.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
@@ -49,14 +51,20 @@ export function admit({ layout, config }: Store, arrival: Arrival, pane?: string
     : { notify, chain: traffic.chain, onNew: () => countTraffic(layout, traffic) };
   const message = supersede(
     layout,
-    accept(layout, { ...arrival, ...terms, options: { ...options, ...(after && { after }) } }),
+    yield* acceptSteps(layout, { ...arrival, ...terms, options: { ...options, ...(after && { after }) } }),
   );
   return after || options.at ? refresh(layout, message) : message;
 }
 
-function resolveId(layout: Layout, own: string | undefined, ref: string): string {
+/** The id that `ID`, `WORKER/ID` or `WORKER/NAME` means, if the queue has it. */
+export function knownId(layout: Layout, ref: string): string | undefined {
   const [name = '', worker] = ref.split('/').reverse();
   const id = (worker !== undefined && NAME.test(worker) && ownerOf(layout, { worker, name })) || name;
-  if (id !== own && isKnownId(layout, id)) return id;
-  throw new UnknownIdError(own, id === own ? id : ref);
+  return isKnownId(layout, id) ? id : undefined;
+}
+
+function resolveId(layout: Layout, own: string | undefined, ref: string): string {
+  const id = knownId(layout, ref);
+  if (id !== undefined && id !== own) return id;
+  throw new UnknownIdError(own, id ?? ref);
 }

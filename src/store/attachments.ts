@@ -6,7 +6,7 @@ import { describeError, errorCode, SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
 import type { Header } from '../message/message.ts';
 import { nonce } from '../message/names.ts';
-import { linkOnce, makeFolder, remove, syncFolder } from './files.ts';
+import { linkOnce, makeFolder, remove, syncPath } from './files.ts';
 import type { Layout } from './layout.ts';
 
 /** A synced copy within the queue, and the name that the worker is to see. */
@@ -49,7 +49,7 @@ export async function withAttachments<T>(
 export function keepAttachments(layout: Layout, header: Header, copies: Attachment[]): void {
   for (const [index, path] of attachmentPaths(layout, header).entries())
     linkOnce((copies[index] as Attachment).path, path);
-  if (copies.length > 0) syncFolder(attachmentFolder(layout, header));
+  if (copies.length > 0) syncPath(attachmentFolder(layout, header));
 }
 
 const plainName = (file: string): string =>

@@ -1,34 +1,73 @@
 import { SwarmqError } from '../message/errors.ts';
-import { type Store, UnknownIdError } from './admit.ts';
+import { knownId, type Store, UnknownIdError } from './admit.ts';
+import { runNow, type Steps } from './durable.ts';
 import type { Drop } from './inbox.ts';
 import { acceptDrop, finishPickup, type Taken } from './pickup.ts';
 
 /** Picks up files that were found together. */
 export function pickUpAll(store: Store, drops: Drop[]): void {
-  for (const taken of acceptDrops(store, drops)) finishPickup(store.layout, taken);
-}
-
-/** Accepts each file in its turn, but for those whose `after` names one that comes later. */
-export function* acceptDrops(store: Store, drops: Drop[], onError = rethrow): Generator<Taken> {
-  let waiting = drops.map((drop): { drop: Drop; fault?: UnknownIdError } => ({ drop }));
-  for (let [count, isLast] = [Number.POSITIVE_INFINITY, false]; waiting.length > 0; isLast = waiting.length === count) {
-    const round = waiting;
-    const needs = new Map(round.map(({ fault }) => [fault?.id, fault?.needs]));
-    [count, waiting] = [round.length, []];
-    for (const { drop, fault } of round) {
-      try {
-        const taken = acceptDrop(store, drop, isLast ? fault && (cycleOf(needs, fault.id) ?? fault) : undefined);
-        if (taken) yield taken;
-      } catch (error) {
-        if (error instanceof UnknownIdError) waiting.push({ drop, fault: error });
-        else onError(error);
-      }
+  const batch = new Batch(store, drops);
+  while (!batch.isDone) {
+    for (const steps of batch.next(1)) {
+      const taken = runNow(steps);
+      if (taken) finishPickup(store.layout, taken);
     }
   }
 }
 
-function rethrow(error: unknown): void {
-  throw error;
+interface Turn {
+  drop: Drop;
+  fault?: UnknownIdError;
+  /** Why it is now to be rejected. */
+  verdict?: SwarmqError | undefined;
+}
+
+/** Files that were found together. Each is accepted in its turn, but one whose `after` names another waits for that. */
+export class Batch {
+  readonly #store: Store;
+  /** Last first. */
+  #turns: Turn[];
+  #waiting: Turn[] = [];
+
+  constructor(store: Store, drops: Drop[]) {
+    this.#store = store;
+    this.#turns = drops.map((drop) => ({ drop })).reverse();
+  }
+
+  get isDone(): boolean {
+    return this.#turns.length + this.#waiting.length === 0;
+  }
+
+  /** The work on the next few files. It must be finished before this is called again. */
+  next(count: number): Steps<Taken | undefined>[] {
+    if (this.#turns.length === 0) this.#recall();
+    return this.#turns
+      .splice(-count)
+      .reverse()
+      .map((turn) => this.#accept(turn));
+  }
+
+  *#accept({ drop, verdict }: Turn): Steps<Taken | undefined> {
+    try {
+      return yield* acceptDrop(this.#store, drop, verdict);
+    } catch (error) {
+      if (!(error instanceof UnknownIdError)) throw error;
+      this.#waiting.push({ drop, fault: error });
+      return undefined;
+    }
+  }
+
+  #recall(): void {
+    const ready = new Set(
+      this.#waiting.filter(
+        ({ fault }) => fault && fault.needs !== fault.id && knownId(this.#store.layout, fault.needs),
+      ),
+    );
+    const needs = new Map(this.#waiting.map(({ fault }) => [fault?.id, fault?.needs]));
+    const hopeless = (turn: Turn): Turn => ({ ...turn, verdict: cycleOf(needs, turn.fault?.id) ?? turn.fault });
+    this.#turns = (ready.size > 0 ? [...ready] : this.#waiting.map(hopeless)).reverse();
+    this.#waiting = ready.size > 0 ? this.#waiting.filter((turn) => !ready.has(turn)) : [];
+  }
 }
 
 function cycleOf(

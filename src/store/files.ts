@@ -30,13 +30,15 @@ export const statOf = (path: string): fs.BigIntStats | undefined =>
 export const listFolder = (path: string): string[] => ifPresent(() => fs.readdirSync(path)) ?? [];
 
 export function remove(path: string): void {
-  if (statOf(path)) fs.rmSync(path, { force: true, recursive: true });
+  const stats = statOf(path);
+  if (stats?.isDirectory()) fs.rmSync(path, { force: true, recursive: true });
+  else if (stats) ifPresent(() => fs.unlinkSync(path));
 }
 
 export function makeFolder(path: string): void {
   const first = fs.mkdirSync(path, { recursive: true, mode: 0o700 });
   if (!first) return;
-  for (let made = path; made.length >= first.length; made = dirname(made)) syncFolder(dirname(made));
+  for (let made = path; made.length >= first.length; made = dirname(made)) syncPath(dirname(made));
 }
 
 /** Runs an operation that makes `path`, and makes its folder when that is missing. */
@@ -59,12 +61,21 @@ export function withFile<T>(path: string, flags: number | string, use: (fd: numb
   }
 }
 
-export function appendTo(path: string, text: string): void {
-  const flags = fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_APPEND | CAREFULLY;
-  inFolder(path, () => withFile(path, flags, (fd) => fs.writeFileSync(fd, text)));
+export const appendTo = (path: string, text: string): void => writeInto(path, text, fs.constants.O_APPEND);
+
+/** Writes over the start of a file. */
+export const overwrite = (path: string, text: string): void => writeInto(path, text, 0);
+
+function writeInto(path: string, text: string, flag: number): void {
+  const flags = fs.constants.O_WRONLY | fs.constants.O_CREAT | CAREFULLY | flag;
+  const write = (): boolean => inFolder(path, () => withFile(path, flags, (fd) => fs.writeFileSync(fd, text) ?? true));
+  // A link, a FIFO or a folder has been put in its place.
+  if (unless(['ELOOP', 'ENXIO', 'EISDIR'], write)) return;
+  remove(path);
+  write();
 }
 
-export const syncFolder = (path: string): void => withFile(path, O_RDONLY, fs.fsyncSync);
+export const syncPath = (path: string): void => withFile(path, O_RDONLY | O_NONBLOCK, fs.fsyncSync);
 
 /** The bytes of a regular file of at most `limit` bytes. Anything else there gives undefined. */
 export const readRegular = (path: string, limit = Number.POSITIVE_INFINITY): Buffer | undefined =>
@@ -102,6 +113,17 @@ export function stage<T>(layout: Layout, data: string, sync: boolean, place: (st
   }
 }
 
+/** As `stage`, but with a link to `twin`, a file that was just written with this data, while that is still there. */
+export function stageLike<T>(layout: Layout, twin: string | undefined, data: string, place: (staged: string) => T): T {
+  const staged = twin && layout.tmp(nonce());
+  if (!staged || !unless([...ABSENT, 'EPERM'], () => linkOnce(twin, staged))) return stage(layout, data, false, place);
+  try {
+    return Number(statOf(staged)?.size) === Buffer.byteLength(data) ? place(staged) : stage(layout, data, false, place);
+  } finally {
+    remove(staged);
+  }
+}
+
 export const move = (from: string, to: string): void => inFolder(to, () => fs.renameSync(from, to));
 
 /** Gives a file a second name. False when that name is taken. */
@@ -114,7 +136,7 @@ export const linkOnce = (from: string, to: string): boolean =>
 /** Replaces a file in one step. With `sync`, it survives a power cut. */
 export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
   stage(layout, data, sync, (staged) => move(staged, path));
-  if (sync) syncFolder(dirname(path));
+  if (sync) syncPath(dirname(path));
 }
 
 const ABANDONED_MS = 60 * 60_000;

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { watch } from 'chokidar';
+import { statOf } from './files.ts';
 import { type Drop, isLeftover } from './inbox.ts';
 import type { Layout } from './layout.ts';
+import { fingerprint } from './writers.ts';
 
 export interface InboxHints {
   /**
@@ -13,11 +15,10 @@ export interface InboxHints {
   close(): Promise<void>;
 }
 
-/** A hint older than this may be about an earlier file of the same name, or its sequel may have been dropped. */
-const FRESH_MS = 250;
+const KEPT_MS = 30_000;
 
 export async function watchInboxes(layout: Layout, onActivity: (worker: string) => void): Promise<InboxHints> {
-  const appeared = new Map<string, number>();
+  const appeared = new Map<string, { at: number; fingerprint: string }>();
   const watcher = watch(layout.inbox(), {
     depth: 1,
     ignoreInitial: true,
@@ -31,7 +32,9 @@ export async function watchInboxes(layout: Layout, onActivity: (worker: string) 
     const path = join((details as { watchedPath?: string }).watchedPath ?? '', name ?? '');
     if (dirname(dirname(path)) !== layout.inbox() || isLeftover(basename(path))) return;
     // Linux alone is known to tell a write from a rename.
-    if (event === 'rename' && process.platform === 'linux') appeared.set(path, performance.now());
+    const stats = event === 'rename' && process.platform === 'linux' ? statOf(path) : undefined;
+    // The fingerprint shows any later write, also one whose event is dropped.
+    if (stats) appeared.set(path, { at: performance.now(), fingerprint: fingerprint(stats) });
     else appeared.delete(path);
     onActivity(basename(dirname(path)));
   });
@@ -39,12 +42,11 @@ export async function watchInboxes(layout: Layout, onActivity: (worker: string) 
   watcher.on('error', () => undefined);
   await once(watcher, 'ready').catch(() => undefined);
 
-  const isFresh = (at = Number.NEGATIVE_INFINITY): boolean => performance.now() - at < FRESH_MS;
   const forget = setInterval(() => {
-    for (const [path, at] of appeared) if (!isFresh(at)) appeared.delete(path);
-  }, 5000);
+    for (const [path, { at }] of appeared) if (performance.now() - at > KEPT_MS) appeared.delete(path);
+  }, KEPT_MS);
   return {
-    wasRenamedIn: ({ path }) => isFresh(appeared.get(path)),
+    wasRenamedIn: ({ path, stats }) => appeared.get(path)?.fingerprint === fingerprint(stats),
     close() {
       clearInterval(forget);
       return watcher.close();

@@ -40,8 +40,12 @@ export function listDrops(layout: Layout, worker: string): Drop[] {
 }
 
 /** The drops whose writers have finished. `renamedIn` tells those that are known to have come whole. */
-export function finishedDrops(drops: Drop[], renamedIn: (drop: Drop) => boolean = () => false): Drop[] {
-  const isClosed = closedFiles();
+export function finishedDrops(
+  drops: Drop[],
+  renamedIn: (drop: Drop) => boolean = () => false,
+  listedAt?: number,
+): Drop[] {
+  const isClosed = closedFiles(listedAt);
   return drops.filter((drop) => {
     if (!drop.stats.isFile()) return true;
     if (drop.stats.size === 0n) return isQuiet(drop.stats) && isClosed(drop.stats);

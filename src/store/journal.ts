@@ -1,21 +1,22 @@
 // One append-only file a message: its header, then proposed changes. Every reader folds them the same way and the
 // first valid one wins, so processes can claim, cancel and report at once with no lock.
+
 import * as fs from 'node:fs';
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import { applyEntry, type Change, type Entry, type Header, type Message, openMessage } from '../message/message.ts';
 import { NAME, nonce } from '../message/names.ts';
 import { KINDS } from '../message/options.ts';
+import { runNow, type Steps } from './durable.ts';
 import {
   CAREFULLY,
   ifPresent,
+  inFolder,
   linkOnce,
   listFolder,
   parseRecord,
   readRegular,
   remove,
-  stage,
   statOf,
-  syncFolder,
   withFile,
 } from './files.ts';
 import type { Layout } from './layout.ts';
@@ -43,19 +44,42 @@ export const allIds = (layout: Layout): string[] =>
   [...new Set([...openIds(layout), ...listFolder(layout.mail())])].filter((id) => NAME.test(id));
 
 /** Stores a new message for good. Undefined when its id is taken. */
-export function createJournal(layout: Layout, header: Header, first?: Change): Stored | undefined {
+export function* createJournal(layout: Layout, header: Header, first?: Change): Steps<Stored | undefined> {
   const data = [header, ...(first ? [stamp(first)] : [])].map((record) => `${JSON.stringify(record)}\n`).join('');
-  const isOurs = stage(layout, data, true, (staged) => {
-    if (!linkOnce(staged, layout.open(header.id))) return false;
-    syncFolder(layout.open());
+  const staged = layout.tmp(nonce());
+  try {
+    inFolder(staged, () => withFile(staged, 'wx', (fd) => fs.writeFileSync(fd, data)));
+    yield staged;
+    if (!linkOnce(staged, layout.open(header.id))) return undefined;
+    yield layout.open();
     // A reader may have made this link for us, or an older message may own the id.
-    return linkOnce(staged, layout.mail(header.id)) || statOf(staged)?.ino === statOf(layout.mail(header.id))?.ino;
-  });
-  return isOurs ? fold(header.id, Buffer.from(data)).message : undefined;
+    const isOurs =
+      linkOnce(staged, layout.mail(header.id)) || statOf(staged)?.ino === statOf(layout.mail(header.id))?.ino;
+    return isOurs ? fold(header.id, Buffer.from(data)).message : undefined;
+  } finally {
+    remove(staged);
+  }
 }
 
 /** Proposes a change, and syncs it. Undefined when it does not count. */
-export function append(layout: Layout, known: Stored, change: Change): Stored | undefined {
+export const append = (layout: Layout, known: Stored, change: Change): Stored | undefined =>
+  runNow(appendSteps(layout, known, change));
+
+/** `onWritten` is called as soon as a change that counts can be read. */
+export function* appendSteps(
+  layout: Layout,
+  known: Stored,
+  change: Change,
+  onWritten?: (changed: Stored) => void,
+): Steps<Stored | undefined> {
+  const changed = propose(layout, known, change);
+  if (!changed) return undefined;
+  onWritten?.(changed);
+  yield layout.mail(changed.id);
+  return changed;
+}
+
+function propose(layout: Layout, known: Stored, change: Change): Stored | undefined {
   const entry = stamp(change);
   const message = reread(layout, known);
   const expected = applyEntry(message, entry);
@@ -65,7 +89,6 @@ export function append(layout: Layout, known: Stored, change: Change): Stored | 
   const write = (path: string): number =>
     withFile(path, fs.constants.O_WRONLY | fs.constants.O_APPEND | CAREFULLY, (fd) => {
       fs.writeFileSync(fd, line);
-      fs.fdatasyncSync(fd);
       return fs.fstatSync(fd).size;
     });
   // Written by its name in open/, the change wakes whoever watches that folder.
@@ -81,8 +104,8 @@ export const isKnownId = (layout: Layout, word: string): boolean =>
 export const isListedOpen = (layout: Layout, id: string): boolean => statOf(layout.open(id)) !== undefined;
 
 /** Takes a finished message off the list that a watcher reads at its start. */
-export function unlist(layout: Layout, id: string): void {
-  syncFolder(layout.mail());
+export function* unlist(layout: Layout, id: string): Steps<void> {
+  yield layout.mail();
   remove(layout.open(id));
 }
 

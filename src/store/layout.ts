@@ -4,10 +4,11 @@ export const CONFIG_FILE = 'swarmq.yaml';
 
 /** Where everything is in one queue. docs/storage.md says what each holds. */
 export function layoutOf(root: string) {
+  const base = join(root, '/');
   const under =
     (folder: string) =>
     (...parts: string[]): string =>
-      join(root, folder, ...parts);
+      [base + folder, ...parts].join('/');
   return {
     root,
     config: join(root, CONFIG_FILE),

@@ -2,7 +2,7 @@
 
 import { workerOf } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
-import { parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
+import { overwrite, parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
 import { readMessage, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
@@ -14,12 +14,15 @@ export function writeHold(layout: Layout, worker: string, reason: string): void 
   else remove(layout.holds(worker));
 }
 
-/** The message that was last handed to a worker. */
-export const readLast = (layout: Layout, worker: string): Stored | undefined =>
-  readMessage(layout, readNote(layout.last(worker)) ?? '');
+/** The message that was last handed to a worker or through a pool, or the last task. */
+export const readLast = (layout: Layout, worker: string, which: 'message' | 'task' = 'message'): Stored | undefined =>
+  readMessage(layout, readNote(layout.last(worker))?.split('\n')[which === 'task' ? 1 : 0]?.trim() ?? '');
 
+/** It is written at every delivery, and writing in place takes a tenth of the time that replacing does. */
 export function writeLast(layout: Layout, message: Stored): void {
-  for (const name of new Set([message.worker, workerOf(message)])) replaceFile(layout, layout.last(name), message.id);
+  const line = `${message.id.padEnd(64)}\n`;
+  for (const name of new Set([message.worker, workerOf(message)]))
+    overwrite(layout.last(name), line.repeat(message.kind === 'task' ? 2 : 1));
 }
 
 /** Why a worker is paused, if it is. */

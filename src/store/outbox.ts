@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { outcomeText } from '../message/message.ts';
 import { isFinal, STATE_NAMES, STATES } from '../message/states.ts';
 import { withFinalNewline } from '../message/text.ts';
-import { makeFolder, move, readNote, remove, replaceFile, stage, statOf } from './files.ts';
+import { makeFolder, move, readNote, remove, replaceFile, stageLike, statOf } from './files.ts';
 import { isCurrent, readMessage, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
@@ -18,7 +18,8 @@ const MAX_NAME_BYTES = 255 - '.unreported'.length;
 export function publish(layout: Layout, known: Stored): Stored {
   // Another process may be writing a later state, so write until the journal is seen to stand still.
   for (let message = known; ; message = reread(layout, message)) {
-    for (const place of placesOf(layout, message)) writeMarkers(layout, message, place);
+    const written = new Map<string, string>();
+    for (const place of placesOf(layout, message)) writeMarkers(layout, message, place, written);
     if (reread(layout, message) === message) return message;
   }
 }
@@ -66,14 +67,16 @@ const placesOf = (layout: Layout, message: Stored): Place[] => [
   ...message.aliases.filter((place) => ownerOf(layout, place) === message.id),
 ];
 
-function writeMarkers(layout: Layout, message: Stored, place: Place): void {
+/** `written` has the path of each marker that another place already has. A second name costs far less than a copy. */
+function writeMarkers(layout: Layout, message: Stored, place: Place, written: Map<string, string>): void {
   prepareOutbox(layout, place.worker);
   const write = (suffix: string, text: string): boolean =>
-    stage(layout, text, false, (staged) => {
+    stageLike(layout, written.get(suffix), text, (staged) => {
       if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
       const path = markerPath(layout, place, suffix);
       if (statOf(path)?.isDirectory()) remove(path);
       move(staged, path);
+      written.set(suffix, path);
       return true;
     });
 

@@ -7,8 +7,9 @@ import { LIMITS, TOO_LARGE } from '../message/limits.ts';
 import { digest, nonce } from '../message/names.ts';
 import { parseDrop } from '../message/parse.ts';
 import { userName } from '../system/users.ts';
-import { type Arrival, accept } from './accept.ts';
+import { type Arrival, acceptSteps } from './accept.ts';
 import { admit, type Store, UnknownIdError } from './admit.ts';
+import type { Steps } from './durable.ts';
 import { ifPresent, listFolder, move, readRegular, remove, statOf } from './files.ts';
 import type { Drop } from './inbox.ts';
 import { append, isKnownId, readMessage, reread, type Stored } from './journal.ts';
@@ -27,7 +28,7 @@ export interface Taken {
 }
 
 /** Undefined when the file has changed or gone since it was listed. With `verdict`, it is rejected for that. */
-export function acceptDrop(store: Store, drop: Drop, verdict: SwarmqError | undefined): Taken | undefined {
+export function* acceptDrop(store: Store, drop: Drop, verdict: SwarmqError | undefined): Steps<Taken | undefined> {
   const { layout, config } = store;
   const { worker, file, stats } = drop;
   const stem = basename(file, extname(file));
@@ -47,12 +48,12 @@ export function acceptDrop(store: Store, drop: Drop, verdict: SwarmqError | unde
     if (parsed.options.id !== stem && isKnownId(layout, stem)) {
       throw new SwarmqError(`its name is the id of another message, ${stem}`, 'Rename the file.');
     }
-    return { drop, name: stem, isRejected: false, message: admit(store, { ...arrival(stem), ...parsed }) };
+    return { drop, name: stem, isRejected: false, message: yield* admit(store, { ...arrival(stem), ...parsed }) };
   } catch (error) {
     if (!(error instanceof SwarmqError) || error instanceof UnknownIdError) throw error;
     if (!isUnchanged(drop)) return undefined;
     const name = isKnownId(layout, stem) ? file : stem;
-    const message = accept(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
+    const message = yield* acceptSteps(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
     return { drop, name, isRejected: true, message };
   }
 }

@@ -4,7 +4,13 @@ import { constants, ftruncateSync } from 'node:fs';
 import { appendTo, CAREFULLY, inFolder, statOf, withFile } from './files.ts';
 import type { Layout } from './layout.ts';
 
-export const raise = (path: string): void => appendTo(path, '.');
+export function raise(path: string): void {
+  try {
+    appendTo(path, '.');
+  } catch {
+    // A counter that is damaged must not stop the mail.
+  }
+}
 
 export const countOf = (path: string): number => Number(statOf(path)?.size ?? 0);
 

@@ -1,9 +1,10 @@
 import type { Change } from '../message/message.ts';
 import { isFinal } from '../message/states.ts';
+import { runNow, type Steps } from './durable.ts';
 import { recordState } from './events.ts';
 import { remove } from './files.ts';
 import { removeJob } from './jobs.ts';
-import { append, isListedOpen, type Stored, unlist } from './journal.ts';
+import { appendSteps, isListedOpen, reread, type Stored, unlist } from './journal.ts';
 import { unlistKey } from './keys.ts';
 import type { Layout } from './layout.ts';
 import { notifyOfState } from './notify.ts';
@@ -14,12 +15,17 @@ import { countDeparture } from './tallies.ts';
 export type StateChange = Omit<Extract<Change, { type: 'state' }>, 'type'>;
 
 /** Moves a message to a new state: journal, then markers. Undefined when the move is not allowed, or came too late. */
-export function transition(layout: Layout, message: Stored, change: StateChange): Stored | undefined {
-  const changed = append(layout, message, { type: 'state', ...change });
-  if (!changed) return undefined;
-  recordState(layout, changed);
-  if (changed.history.length === 1) countDeparture(layout, changed.worker);
-  return retire(layout, publish(layout, changed));
+export const transition = (layout: Layout, message: Stored, change: StateChange): Stored | undefined =>
+  runNow(transitionSteps(layout, message, change));
+
+export function* transitionSteps(layout: Layout, message: Stored, change: StateChange): Steps<Stored | undefined> {
+  const changed = yield* appendSteps(layout, message, { type: 'state', ...change }, (written) => {
+    recordState(layout, written);
+    if (written.history.length === 1) countDeparture(layout, written.worker);
+  });
+  // Whoever has written a later state writes the markers, once that is synced.
+  if (!changed || reread(layout, changed).history.length > changed.history.length) return changed;
+  return yield* retireSteps(layout, publish(layout, changed));
 }
 
 /** Finishes what a crash left undone after a change reached the journal. */
@@ -29,13 +35,15 @@ export function mend(layout: Layout, message: Stored): Stored {
 }
 
 /** What follows from a state, once its markers are written. */
-export function retire(layout: Layout, message: Stored): Stored {
+export const retire = (layout: Layout, message: Stored): Stored => runNow(retireSteps(layout, message));
+
+function* retireSteps(layout: Layout, message: Stored): Steps<Stored> {
   notifyOfState(layout, message);
   if (!isFinal(message)) return message;
   removeJob(layout, message.id);
   remove(layout.hooks(message.id));
   withdrawSteering(layout, message);
   unlistKey(layout, message);
-  unlist(layout, message.id);
+  yield* unlist(layout, message.id);
   return message;
 }

@@ -63,6 +63,24 @@ export async function hasCursorMoved(server: TmuxServer, { id, cursorX, cursorY 
   return reply[0]?.[0] !== `${cursorX},${cursorY}`;
 }
 
+const PULSE_FIELDS = ['cursorX', 'cursorY', 'history', 'inMode', 'dead', 'inputOff'] as const;
+
+/** What changes with most that happens in a pane, and costs little to ask. */
+export const pulseOf = (pane: Record<keyof Pane, string>): string => PULSE_FIELDS.map((field) => pane[field]).join();
+
+/** The pulse of every pane, and the second of its window's last output. */
+export async function listPulses(server: TmuxServer): Promise<Map<string, { pulse: string; activity: string }>> {
+  const [rows = []] = await server.run([
+    'list-panes',
+    '-a',
+    '-F',
+    `${FORMATS.id} ${pulseOf(FORMATS)} ${FORMATS.activity}`,
+  ]);
+  return new Map(
+    rows.map((row) => row.split(' ')).map(([id = '', pulse = '', activity = '']) => [id, { pulse, activity }]),
+  );
+}
+
 export const markPane = (server: TmuxServer, id: string, mark: string, learnedPrompt?: string): Promise<unknown> =>
   server.run(
     ['set-option', '-p', '-t', id, MARK_OPTION, mark],

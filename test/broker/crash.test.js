@@ -25,7 +25,7 @@ const WATCHER_STEPS = {
   'Press Enter': ['after', 'tmux .*paste-buffer -d -b'],
   'Append a state': ['after', 'writeFileSync .*\\n.*"state":"(delivered)"'],
   "Write the state's marker": ['after', 'renameSync .*\\.done$'],
-  'Write `.status`': ['before', 'rmSync .*/open/'],
+  'Write `.status`': ['before', 'unlinkSync .*/open/'],
 };
 
 test('the table in the docs has these rows and no others', () => {
@@ -90,4 +90,17 @@ test('a claim whose tmux server has gone is uncertain, and is not sent to its su
   await world.watch();
   await world.reaches('w/job', 'uncertain');
   expect(successor.input()).toBe('');
+});
+
+test('the watcher writes the markers of a report that was killed before it could', async ({ world }) => {
+  await world.agent('w', { reply: null });
+  await world.watch();
+  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.reaches('w/job', 'delivered');
+  const report = world.start(
+    ['report', 'job', 'done', 'finished'],
+    crashing('after', 'writeFileSync .*\\n.*"state":"done"'),
+  );
+  expect((await report.done).signal).toBe('SIGKILL');
+  expect(await world.reaches('w/job', 'done')).toBe('finished\n');
 });

@@ -8,7 +8,7 @@ const { when, step } = JSON.parse(process.env.CRASH);
 const isStep = (text) => new RegExp(step).test(text);
 const die = () => process.kill(process.pid, 'SIGKILL');
 
-for (const name of ['linkSync', 'renameSync', 'rmSync', 'writeFileSync']) {
+for (const name of ['linkSync', 'renameSync', 'unlinkSync', 'writeFileSync']) {
   const real = fs[name];
   fs[name] = (...args) => {
     const hit = isStep(`${name} ${args.join(' ')}`);

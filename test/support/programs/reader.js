@@ -1,8 +1,10 @@
-// A worker that takes no time. It sends the moment of each Enter to the socket that is its argument.
+// A worker that takes no time. It sends the moment of each Enter to the socket that is its argument. With `manual` it
+// answers nothing by itself, and shows what comes from that socket.
 import { connect } from 'node:net';
 
 const { stdin, stdout } = process;
-const socket = connect(process.argv[2]);
+const [path, manual] = process.argv.slice(2);
+const socket = connect(path).on('data', (text) => stdout.write(text));
 let line = '';
 
 stdin.setRawMode(true).setEncoding('utf8');
@@ -12,6 +14,6 @@ stdin.on('data', (input) => {
   line += input;
   if (!input.endsWith('\r')) return stdout.write(input);
   socket.write(`${now}\n`);
-  stdout.write(`${input}\n[DONE] ${/\[TASK\] (\S+)/.exec(line)?.[1] ?? ''} ok\r\n> `);
+  stdout.write(manual ? `${input}\n` : `${input}\n[DONE] ${/\[TASK\] (\S+)/.exec(line)?.[1] ?? ''} ok\r\n> `);
   line = '';
 });
