@@ -1,26 +1,57 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { readStatus, type Status } from '../../src/broker/status.ts';
 import { EXIT } from '../../src/message/errors.ts';
+import { layoutOf } from '../../src/store/layout.ts';
+import { findRoot } from '../../src/store/root.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { print, printJson } from '../output.ts';
 import { age, excerpt, printTable } from '../table.ts';
 
 const CONCERNS_SHOWN = 20;
 
+interface Flags extends JsonFlag {
+  check?: boolean;
+  watch?: boolean;
+  line?: boolean;
+}
+
 export const define = (program: Command): Command =>
   program
     .command('status')
     .description('show the watcher, the workers, and why mail is held')
     .option('--check', 'exit 1 when something needs a person')
+    .addOption(new Option('--watch', 'keep it live; q quits').conflicts(['check', 'line']))
+    .addOption(new Option('--line', "print one line, for tmux's status bar").conflicts('json'))
     .option(...JSON_FLAG)
-    .addHelpText('after', example('swarmq status'))
-    .action(async ({ json, check }: JsonFlag & { check?: boolean }, command: Command) => {
-      const status = await readStatus(loadQueue(rootOf(command)));
-      if (json) printJson(status);
-      else printStatus(status);
-      if (check && status.attention.length > 0) process.exitCode = EXIT.failed;
-    });
+    .addHelpText('after', example('swarmq status', 'swarmq status --watch'))
+    .action((flags: Flags, command: Command) => (flags.watch ? watch : once)(rootOf(command), flags));
+
+async function once(root: string | undefined, { json, line, check }: Flags): Promise<void> {
+  try {
+    const status = await readStatus(loadQueue(root));
+    if (line) print((await import('../live/line.ts')).statusLine(status));
+    else if (json) printJson(status);
+    else printStatus(status);
+    if (check && status.attention.length > 0) process.exitCode = EXIT.failed;
+  } catch (error) {
+    // A status bar shows standard output alone.
+    if (line) print('! no status; run swarmq doctor');
+    throw error;
+  }
+}
+
+async function watch(root: string | undefined, { json }: Flags): Promise<void> {
+  const layout = layoutOf(findRoot(root));
+  const hasScreen = process.stdout.isTTY && process.env.TERM !== 'dumb';
+  if (hasScreen && !json) return (await import('../live/screen.ts')).showLive(layout);
+  const { streamStatus } = await import('../live/stream.ts');
+  await streamStatus(layout, (status) => {
+    if (json) return printJson(status, 0);
+    print(`--- ${new Date().toISOString()}`);
+    printStatus(status);
+  });
+}
 
 function printStatus({ root, watcher, workers, attention }: Status): void {
   const running = watcher.since

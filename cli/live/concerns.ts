@@ -1,0 +1,34 @@
+// What needs a person, each with the command that resolves it.
+import type { Concern } from '../../src/broker/concerns.ts';
+import type { Board } from './board.ts';
+import { apart, gap, type Row, type Span, tame, widthOf, wrap } from './spans.ts';
+
+const QUESTION: Span = ['? ', 'yellow'];
+const SIGNS: Partial<Record<Concern['kind'], Span>> = { help: QUESTION, dialog: QUESTION, held: ['! ', 'magenta'] };
+const FAULT: Span = ['! ', 'red'];
+const INDENT = 2;
+
+/** As many as fit in `height`, whole, and a count of the rest. */
+export function concernRows(concerns: Board['concerns'], width: number, height: number): Row[] {
+  const rows: Row[] = [];
+  for (const [index, concern] of concerns.entries()) {
+    const next = rowsOf(concern, width);
+    const left = concerns.length - index;
+    if (rows.length + next.length + (left > 1 ? 1 : 0) > height)
+      return [...rows, [gap(INDENT), [`${left} ${index ? 'more' : 'for you'}; see \`swarmq status\``, 'yellow']]];
+    rows.push(...next);
+  }
+  return rows;
+}
+
+function rowsOf({ kind, text, command }: Board['concerns'][number], width: number): Row[] {
+  const sign = SIGNS[kind] ?? FAULT;
+  const [words, typed] = [tame(text), `$ ${tame(command)}`];
+  const said: Row = [sign, [words]];
+  const mend: Row = [[typed, 'cyan']];
+  if (widthOf([...said, gap(2), ...mend]) <= width) return [apart(said, mend, width)];
+  return [
+    ...wrap(words, width - INDENT, 2).map((line, at): Row => [at ? gap(INDENT) : sign, [line]]),
+    ...wrap(typed, width - INDENT, 4).map((line): Row => [gap(INDENT), [line, 'cyan']]),
+  ];
+}

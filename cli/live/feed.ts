@@ -1,0 +1,79 @@
+// The queue's status, again and again. A fault is part of a snapshot, and ends nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Alarm } from '../../src/broker/alarm.ts';
+import { loadProfiles } from '../../src/broker/drivers.ts';
+import { followEvents } from '../../src/broker/events.ts';
+import { Panes } from '../../src/broker/panes.ts';
+import { readStatus, type Status } from '../../src/broker/status.ts';
+import { describeError } from '../../src/message/errors.ts';
+import { type Config, readConfig } from '../../src/store/config.ts';
+import { endOfEvents, type QueueEvent } from '../../src/store/events.ts';
+import { statOf } from '../../src/store/files.ts';
+import type { Layout } from '../../src/store/layout.ts';
+import { fingerprint } from '../../src/store/writers.ts';
+
+export interface Snapshot {
+  /** Absent while it cannot be read. */
+  status: Status | undefined;
+  /** What happened since the last snapshot. The first has the recent past. */
+  events: QueueEvent[];
+  faults: string[];
+}
+
+const RECENT_BYTES = 1024 * 1024;
+/** Each worker adds to the cost of a reading, so a large swarm is read less often. An event brings a reading forward. */
+const pauseMs = (workers: number): number => Math.min(5000, 1000 + 100 * workers);
+const LEAST_PAUSE_SHARE = 0.25;
+
+export async function* followStatus(layout: Layout, signal: AbortSignal): AsyncGenerator<Snapshot> {
+  const alarm = new Alarm();
+  const end = endOfEvents(layout);
+  let cursor = { ...end, offset: Math.max(0, end.offset - RECENT_BYTES) };
+  /** The last that could be read. */
+  const good: { config?: Config; panes?: Panes; stamp?: string } = {};
+
+  function reload(): void {
+    const stamp = `${fingerprint(statOf(layout.config))}`;
+    if (stamp === good.stamp) return;
+    good.config = readConfig(layout);
+    if (good.panes) good.panes.profiles = loadProfiles();
+    good.panes ??= new Panes(layout);
+    good.stamp = stamp;
+  }
+
+  async function readNews(): Promise<QueueEvent[]> {
+    const events = [];
+    for await (const [event, next] of followEvents(layout, { after: cursor })) {
+      events.push(event);
+      cursor = next;
+    }
+    return events;
+  }
+
+  async function ringAtEvents(): Promise<void> {
+    for await (const _ of followEvents(layout, { after: end, follow: true, signal })) alarm.ring();
+  }
+
+  // The pause is the fallback, and `readNews` names the fault.
+  ringAtEvents().catch(() => {});
+  try {
+    while (!signal.aborted) {
+      const faults: string[] = [];
+      const attempt = <T>(step: () => T | Promise<T>): Promise<T | undefined> =>
+        Promise.resolve()
+          .then(step)
+          .catch((error) => void faults.push(describeError(error)));
+      await attempt(reload);
+      const { config, panes } = good;
+      const events = (await attempt(readNews)) ?? [];
+      const status = await attempt(() => config && panes && readStatus({ layout, config }, panes));
+      yield { status, events, faults };
+
+      const pause = pauseMs(config?.workers.size ?? 0);
+      await sleep(pause * LEAST_PAUSE_SHARE, undefined, { signal }).catch(() => {});
+      if (!signal.aborted) await alarm.sleep(pause * (1 - LEAST_PAUSE_SHARE), signal);
+    }
+  } finally {
+    await good.panes?.close();
+  }
+}
