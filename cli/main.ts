@@ -25,6 +25,7 @@ const COMMANDS = {
   prune: () => import('./commands/prune.ts'),
   peek: () => import('./commands/peek.ts'),
   setup: () => import('./commands/setup.ts'),
+  doctor: () => import('./commands/doctor.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

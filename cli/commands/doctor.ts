@@ -1,0 +1,37 @@
+import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Command } from 'commander';
+import colours from 'picocolors';
+import type { Report } from '../../src/integrations/doctor/index.ts';
+import { EXIT } from '../../src/message/errors.ts';
+import { inert } from '../../src/message/text.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { printJson, say } from '../output.ts';
+
+const { green, yellow, red, dim } = colours.createColors(Boolean(process.stdout.isTTY) && colours.isColorSupported);
+const LEVELS = { ok: green, advice: yellow, fault: red, skipped: dim };
+
+export const define = (program: Command): Command =>
+  program
+    .command('doctor')
+    .description('check the set-up, and say how to mend it; exits 1 on a fault')
+    .option(...JSON_FLAG)
+    .addHelpText('after', example('swarmq doctor'))
+    .action(async ({ json }: JsonFlag, command: Command) => {
+      const { diagnose } = await import('../../src/integrations/doctor/index.ts');
+      const programs = dirname(realpathSync(process.argv[1] ?? ''));
+      const report = await diagnose({ root: rootOf(command), project: process.cwd(), programs });
+      (json ? printJson : printReport)(report);
+      if (!report.ok) process.exitCode = EXIT.failed;
+    });
+
+function printReport({ checks }: Report): void {
+  const width = Math.max(...checks.map(({ check }) => check.length));
+  const plain = (text: string): string => inert(text).replaceAll('\n', ' ');
+  for (const { check, level, text, mend } of checks) {
+    process.stdout.write(`${LEVELS[level](level.padEnd(7))}  ${check.padEnd(width)}  ${plain(text)}\n`);
+    if (mend) process.stdout.write(`${' '.repeat(width + 11)}mend: ${plain(mend)}\n`);
+  }
+  const faults = checks.filter(({ level }) => level === 'fault').length;
+  say(`\n${faults || 'No'} ${faults === 1 ? 'fault' : 'faults'}.`);
+}

@@ -1,0 +1,32 @@
+import type { Profiles } from '../../broker/drivers.ts';
+import type { Config } from '../../store/config.ts';
+import type { Layout } from '../../store/layout.ts';
+
+export interface Finding {
+  level: 'ok' | 'advice' | 'fault' | 'skipped';
+  text: string;
+  /** A command or an instruction. Every fault has one. */
+  mend: string | null;
+}
+
+/** What the checks so far have found out. A key is absent when its check failed. */
+export interface Facts {
+  /** The queue that was named, if any. */
+  root: string | undefined;
+  project: string;
+  /** The folder of the built programs. */
+  programs: string;
+  layout?: Layout;
+  config?: Config;
+  profiles?: Profiles;
+  tmux?: string;
+}
+
+export type Need = 'layout' | 'config' | 'profiles' | 'tmux';
+export type With<N extends Need> = Facts & Required<Pick<Facts, N>>;
+
+export const ok = (text: string): Finding => ({ level: 'ok', text, mend: null });
+export const advice = (text: string, mend: string): Finding => ({ level: 'advice', text, mend });
+export const fault = (text: string, mend: string): Finding => ({ level: 'fault', text, mend });
+
+export const orElse = (findings: Finding[], text: string): Finding[] => (findings.length > 0 ? findings : [ok(text)]);

@@ -1,0 +1,55 @@
+// The queue, its settings, its watcher and its workers.
+import { loadProfiles } from '../../broker/drivers.ts';
+import { type Panes, withPanes } from '../../broker/panes.ts';
+import { shown } from '../../message/errors.ts';
+import { shellQuote } from '../../message/text.ts';
+import { readConfig, type Worker } from '../../store/config.ts';
+import { layoutOf } from '../../store/layout.ts';
+import { findRoot } from '../../store/root.ts';
+import { runningWatcher } from '../../store/seat.ts';
+import { advice, type Facts, type Finding, fault, ok, type With } from './finding.ts';
+
+export function findQueue(facts: Facts): Finding[] {
+  facts.layout = layoutOf(findRoot(facts.root));
+  return [ok(facts.layout.root)];
+}
+
+export function loadSettings(facts: With<'layout'>): Finding[] {
+  facts.config = readConfig(facts.layout);
+  return [ok('swarmq.yaml is sound')];
+}
+
+export function loadUserConfig(facts: Facts): Finding[] {
+  facts.profiles = loadProfiles();
+  return [ok(`profiles for ${[...facts.profiles.keys()].join(', ')}`)];
+}
+
+export function checkWatcher({ layout }: With<'layout'>): Finding[] {
+  const watcher = runningWatcher(layout);
+  if (watcher) return [ok(`running, with pid ${watcher.pid}`)];
+  return [fault('none is running, so queued mail is not delivered', 'swarmq watch --detach')];
+}
+
+export async function checkBindings({ layout, config }: With<'layout' | 'config'>): Promise<Finding[]> {
+  const workers = [...config.workers.values()];
+  if (workers.length === 0) return [advice('there are no workers yet', 'swarmq worker add NAME --pane PANE')];
+  return withPanes(layout, (panes) => Promise.all(workers.map((worker) => checkBinding(worker, panes))));
+}
+
+async function checkBinding(worker: Worker, panes: Panes): Promise<Finding> {
+  const { name, agent, pane, socket } = worker;
+  const rebind = `swarmq worker add ${name} --pane PANE`;
+  if (!panes.knows(worker)) return fault(`${name} is bound as ${shown(agent)}, which has no profile`, rebind);
+  const { state, rule, reason, limit } = await panes.look(worker);
+  const text = `${name} is ${state}: ${reason}`;
+  const kind = { shell: ' --agent shell', prompt: ' --prompt REGEX' }[agent] ?? '';
+  const mends: Record<string, string> = {
+    'program-gone': `Start its program again in pane ${pane}.`,
+    'dead-pane': `tmux -S ${shellQuote(socket)} respawn-pane -t ${pane}`,
+    unreadable: `See that \`tmux -S ${shellQuote(socket)} list-panes -a\` answers.`,
+  };
+  if (state === 'gone' || rule === 'unreadable') return fault(text, mends[rule] ?? rebind + kind);
+  if (limit?.until === 'login') return fault(`${name} is signed out: ${reason}`, `Sign in, in pane ${pane}.`);
+  if (state === 'unknown') return advice(text, `swarmq peek ${name}`);
+  return ok(`${name} is ${state}: ${agent} in pane ${pane}`);
+}
