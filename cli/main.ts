@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { describeError, EXIT, errorCode, SwarmqError } from '../src/message/errors.ts';
-import { TextCommand } from './command.ts';
+import { example, TextCommand } from './command.ts';
 import { say } from './output.ts';
 
 const COMMANDS = {
@@ -26,6 +26,7 @@ const COMMANDS = {
   peek: () => import('./commands/peek.ts'),
   setup: () => import('./commands/setup.ts'),
   doctor: () => import('./commands/doctor.ts'),
+  completion: () => import('./commands/completion.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 
@@ -33,6 +34,15 @@ const program = new TextCommand('swarmq')
   .description('A file-queue message broker for coding agents and shells in tmux.')
   .option('--root <dir>', 'the queue (default: $SWARMQ_ROOT, else the nearest ./queue)')
   .version(manifest.version, '--version')
+  .addHelpText(
+    'after',
+    example(
+      'swarmq init',
+      'swarmq worker add reviewer --pane %3',
+      'swarmq watch --detach',
+      'swarmq enqueue reviewer "Review the last commit" --wait',
+    ),
+  )
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (text) => say(`swarmq: ${text.replace(/^error: /, '').trimEnd()}`) })
   .exitOverride();
@@ -43,9 +53,10 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
-  // Only the command that is run is loaded.
+  // Only the command that is run is loaded. Completion needs to see them all.
   const [first, , third] = process.argv.slice(2);
-  const named = Object.entries(COMMANDS).filter(([name]) => name === (first === '--root' ? third : first));
+  const asked = first === '--root' ? third : first;
+  const named = Object.entries(COMMANDS).filter(([name]) => name === asked && name !== 'completion');
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).define(program);
   await program.parseAsync();
 } catch (error) {

@@ -1,0 +1,32 @@
+// What a flag or an argument can be, by its name.
+import { loadProfiles } from '../../src/broker/drivers.ts';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { KINDS, PRIORITIES } from '../../src/message/options.ts';
+import { openIds } from '../../src/store/journal.ts';
+
+/** Words with what they mean, or something that the shell lists best. */
+export type Offer = [word: string, meaning?: string][] | 'files' | 'dirs';
+
+type Source = (root: string | undefined) => Iterable<string>;
+
+const workers: Source = (root) => loadQueue(root).config.workers.keys();
+
+const PATHS: Record<string, Offer> = { dir: 'dirs', path: 'files', file: 'files' };
+const WORDS: Record<string, Source> = {
+  worker: workers,
+  '--worker': workers,
+  '--from': workers,
+  id: (root) => openIds(loadQueue(root).layout),
+  '--id': () => [],
+  '--agent': () => [...loadProfiles().keys(), 'shell'],
+  '--kind': () => KINDS,
+  '--priority': () => PRIORITIES,
+};
+
+/** A flag's own row comes before those of its placeholder. */
+export function valuesOf(names: string[], choices: readonly string[] | undefined, root: string | undefined): Offer {
+  if (choices) return choices.map((word) => [word]);
+  const own = names.filter((name) => name.startsWith('--') && name in WORDS);
+  const words = (own.length > 0 ? own : names).flatMap((name) => [...(WORDS[name]?.(root) ?? [])]);
+  return names.map((name) => PATHS[name]).find(Boolean) ?? words.map((word) => [word]);
+}
