@@ -10,13 +10,18 @@ export type Offer = [word: string, meaning?: string][] | 'files' | 'dirs';
 type Source = (root: string | undefined) => Iterable<string>;
 
 const workers: Source = (root) => loadQueue(root).config.workers.keys();
+const pools: Source = (root) => loadQueue(root).config.pools.keys();
+const addresses: Source = (root) => [...workers(root), ...pools(root)];
+const ids: Source = (root) => openIds(loadQueue(root).layout);
 
 const PATHS: Record<string, Offer> = { dir: 'dirs', path: 'files', file: 'files' };
 const WORDS: Record<string, Source> = {
-  worker: workers,
-  '--worker': workers,
+  worker: addresses,
+  '--worker': addresses,
+  '--pool': pools,
   '--from': workers,
-  id: (root) => openIds(loadQueue(root).layout),
+  id: ids,
+  ids,
   '--id': () => [],
   '--agent': () => [...loadProfiles().keys(), 'shell'],
   '--kind': () => KINDS,

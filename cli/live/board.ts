@@ -18,7 +18,7 @@ export interface Entry {
 
 export class Board {
   readonly layout: Layout;
-  watcher: Status['watcher'] | undefined;
+  status: Status | undefined;
   entries: Entry[] = [];
   concerns: Pick<Concern, 'kind' | 'text' | 'command'>[] = [];
   at = Date.now();
@@ -30,10 +30,10 @@ export class Board {
 
   take({ status, events, faults }: Snapshot): void {
     this.at = Date.now();
-    for (const event of events) this.#track(event.worker).hear(event);
+    for (const event of events) this.#track(event.member ?? event.worker).hear(event);
     const broken = faults.map((text) => ({ kind: 'problem' as const, text, command: 'swarmq doctor' }));
     this.concerns = [...broken, ...(status?.attention ?? [])];
-    this.watcher = status?.watcher;
+    this.status = status;
     const known = new Map(this.entries.map(({ task }) => [task?.id, task]));
     this.entries = (status?.workers ?? []).map((worker) => ({
       worker,

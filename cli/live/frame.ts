@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import type { Board } from './board.ts';
 import { workerRows } from './columns.ts';
 import { concernRows } from './concerns.ts';
-import { MARKS, STATE_MARKS, tally } from './marks.ts';
+import { MARKS, queuedIn, STATE_MARKS, tally } from './marks.ts';
 import { apart, cut, paint, type Row, type Span, tame, widthOf } from './spans.ts';
 
 export interface Frame {
@@ -26,8 +26,7 @@ export function frameOf(board: Board, width: number, height: number, wantedTop: 
   const page = Math.max(1, room - asked.length);
   const top = Math.max(0, Math.min(wantedTop, entries.length - page));
   const shown = entries.slice(top, top + page);
-  const table =
-    entries.length > 0 ? workerRows(entries, shown, { width, now: board.at }) : [board.watcher ? EMPTY : []];
+  const table = entries.length > 0 ? workerRows(entries, shown, { width, now: board.at }) : [board.status ? EMPTY : []];
   const upper = [heading(board, width), ...rule, ...asked, ...(asked.length > 0 ? rule : []), ...table];
   const place = shown.length < entries.length ? `${top + 1}-${top + shown.length} of ${entries.length} ↑↓  ` : '';
   const lower = [...rule, footer(place, width)];
@@ -36,11 +35,10 @@ export function frameOf(board: Board, width: number, height: number, wantedTop: 
   return { lines, top, page };
 }
 
-function heading({ layout: { root }, entries }: Board, width: number): Row {
-  const workers = entries.map(({ worker }) => worker);
-  const queued = workers.reduce((sum, worker) => sum + worker.queued, 0);
+function heading({ layout: { root }, status }: Board, width: number): Row {
+  const queued = status ? queuedIn(status) : 0;
   const counts: Row = [
-    ...tally(workers).map(([state, count]): Span => {
+    ...tally(status?.workers ?? []).map(([state, count]): Span => {
       return [`  ${count} ${state}`, state === 'idle' ? 'green' : MARKS[STATE_MARKS[state]].style];
     }),
     [queued > 0 ? `  ${queued} queued` : ''],

@@ -1,12 +1,13 @@
 // `status --line`, for tmux's status bar.
 import type { Status } from '../../src/broker/status.ts';
-import { tally } from './marks.ts';
+import { queuedIn, tally } from './marks.ts';
 import { cut, tame } from './spans.ts';
 
 const CONCERN_COLUMNS = 48;
 
-export function statusLine({ workers, unregistered, attention }: Status): string {
-  const queued = [...workers, ...unregistered].reduce((sum, address) => sum + address.queued, 0);
+export function statusLine(status: Status): string {
+  const { workers, attention } = status;
+  const queued = queuedIn(status);
   const counts = tally(workers).map(([state, count]) => `${count} ${state}`);
   const summary = [...(counts.length > 0 ? counts : ['no workers']), ...(queued > 0 ? [`${queued} queued`] : [])];
   const [first, ...others] = attention;

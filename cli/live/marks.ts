@@ -1,6 +1,6 @@
 // How each state looks. Every mark has a glyph of its own, so that a strip can be read without colour.
 import type { PaneState } from '../../src/agents/driver.ts';
-import type { WorkerStatus } from '../../src/broker/status.ts';
+import type { Status, WorkerStatus } from '../../src/broker/status.ts';
 import type { Style } from './spans.ts';
 
 /** Of those that share a cell of the strip, the last here is shown. */
@@ -38,6 +38,9 @@ export function shownState({ state, task, paused }: WorkerStatus): ShownState {
   if (task?.state === 'help' || task?.state === 'wait') return task.state;
   return paused ? 'paused' : state;
 }
+
+export const queuedIn = ({ workers, pools, unregistered }: Status): number =>
+  [...workers, ...pools, ...unregistered].reduce((sum, { queued }) => sum + queued, 0);
 
 /** How many workers are in each state, the most pressing first. */
 export const tally = (workers: WorkerStatus[]): [ShownState, number][] =>

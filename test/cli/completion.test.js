@@ -21,7 +21,10 @@ const LINES = [
 
 function prepare(world) {
   const config = (name) =>
-    JSON.stringify({ version: 1, workers: { [name]: { agent: 'shell', pane: '%9', socket: 's', program: 'bash' } } });
+    JSON.stringify({
+      version: 1,
+      workers: { [name]: { agent: 'shell', pane: '%9', socket: 's', program: 'bash', pools: ['crew'] } },
+    });
   world.write(world.path('swarmq.yaml'), config('reviewer'));
   world.write(join(world.folder, 'other queue/swarmq.yaml'), config('remote'));
   world.write(join(world.folder, 'notes.md'), '');
@@ -59,12 +62,13 @@ test('completion offers only what fits the place, and commands with no queue', a
     return stdout.match(/(?<=\n)[^:\n]+/g) ?? [];
   };
   const cases = {
-    'poll ': ['job', 'reviewer'],
+    'poll ': ['job', 'reviewer', 'crew'],
     'cancel job ': ['job'],
     'enqueue reviewer ': [],
     'enqueue --all ': [],
     'enqueue --id ': [],
-    'enqueue --a': ['--all'],
+    'enqueue --al': ['--all'],
+    'enqueue crew --after ': ['job'],
     'help doc': ['doctor'],
     '--root nowhere doc': ['doctor'],
     '--root nowhere peek ': [],

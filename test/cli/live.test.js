@@ -22,10 +22,10 @@ test('the screen shows tasks, questions and the last minutes, in line at any wid
 }) => {
   const [wide] = await Promise.all([
     world.agent('wide', { reply: null, width: 400 }),
-    world.agent('plain'),
+    world.agent('plain', { flags: ['--pool', 'crew'] }),
     world.watch(),
   ]);
-  await world.ok('enqueue', 'plain', 'Earlier work', '--wait');
+  await world.ok('enqueue', 'crew', 'Earlier work', '--wait');
   const body = `\x1b]2;taken\x07\x1b[41m🎉 cafe\u0301 \u202e${'日本語のテストを直す'.repeat(12)}`;
   await world.ok('enqueue', 'wide', body, '--id', 'job');
   await world.reaches('wide/job', 'delivered');
@@ -48,7 +48,7 @@ test('the screen shows tasks, questions and the last minutes, in line at any wid
 
   await wide.order({ busy: false, say: '[HELP] {id} Which branch?' });
   await world.shows(bare, /^\? wide asks: Which branch\? +\$ swarmq reply wide TEXT$[\s\S]*^wide +help .*\?$/m);
-  // That task ended before the screen was opened.
+  // The pool's task ended before the screen was opened.
   expect(rowOf(world, bare, 'plain')).toMatch(/idle +✓ finished .* ━*✓·*$/);
   expect(styled(world, bare)).not.toContain('\x1b');
 });
@@ -118,6 +118,7 @@ test("--line reads the same in tmux's status bar, whatever a worker says", async
   await world.run('enqueue', 'w', 'Go', '--wait');
   await world.ok('enqueue', 'w', 'Next');
   world.tmux('set-option', '-g', 'status-right-length', '100');
+  world.tmux('set-option', '-g', 'status-interval', '1');
   world.tmux('set-option', '-g', 'status-right', `#(${SWARMQ} status --line --root '${world.root}')`);
   const viewer = world.open(['env', '-u', 'TMUX', 'tmux', '-u', '-S', world.socket, 'attach', '-t', pane], {
     width: 140,
