@@ -53,18 +53,24 @@ async function watch(root: string | undefined, { json }: Flags): Promise<void> {
   });
 }
 
-function printStatus({ root, watcher, workers, attention }: Status): void {
+function printStatus({ root, watcher, workers, pools, attention }: Status): void {
   const running = watcher.since
     ? `running for ${age(watcher.since)} (pid ${watcher.pid})`
     : 'not running; start it with `swarmq watch --detach`';
   print(`Queue    ${root}\nWatcher  ${running}\n\n`);
   if (workers.length === 0) print('No workers yet. Add one with `swarmq worker add NAME --pane PANE`.');
+  const hasParents = workers.some(({ parent }) => parent);
   printTable(
-    ['WORKER', 'AGENT', 'PANE', 'STATE', 'QUEUED', 'TASK'],
-    workers.map(({ name, agent, pane, state, queued, task }) => [
-      ...[name, agent, pane, state, queued],
+    ['WORKER', ...(hasParents ? ['STARTED BY'] : []), 'AGENT', 'PANE', 'STATE', 'QUEUED', 'TASK'],
+    workers.map(({ name, parent, agent, pane, state, queued, task }) => [
+      ...[name, ...(hasParents ? [parent ?? ''] : []), agent, pane, state, queued],
       task ? `${task.id} ${task.state} ${age(task.updated)}` : '',
     ]),
+  );
+  if (pools.length > 0) print('\n');
+  printTable(
+    ['POOL', 'QUEUED', 'MEMBERS'],
+    pools.map(({ name, queued, members }) => [name, queued, members.join(' ')]),
   );
 
   const notes = workers.flatMap(({ name, next, state, reason, paused }) => {
@@ -74,6 +80,7 @@ function printStatus({ root, watcher, workers, attention }: Status): void {
       ? []
       : `${name}: ${reason}`;
   });
+  notes.push(...pools.flatMap(({ name, next }) => (next ? `${name}/${next.id} is held: ${next.reason}` : [])));
   if (notes.length > 0) print(`\n${notes.join('\n')}`);
   if (attention.length > 0) print('\nNeeds a person');
   for (const { text, command } of attention.slice(0, CONCERNS_SHOWN))

@@ -50,10 +50,10 @@ export async function deliver(
   // The pane is read again while the claim is synced.
   const glance = panes.glance(worker);
   const claimed =
-    Date.now() < expiresAt(message) && (await runSoon(appendSteps(layout, message, { type: 'claim', claim })));
+    Date.now() < expiresAt(message) &&
+    (await runSoon(appendSteps(layout, message, { type: 'claim', claim }, (written) => clearReports(layout, written))));
   const [again, { state }] = await Promise.all([glance, confirmed]);
   if (!claimed) return buffers.discard();
-  clearReports(layout, claimed);
 
   const now = performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
   const isAsSeen = now.state === seen.state && now.prompt === seen.prompt && now.dialog?.token === seen.dialog?.token;

@@ -76,6 +76,7 @@ describe('worker start', () => {
     const asBoss = (...args) => world.start(args, inPane(world, boss)).done;
     expect((await asBoss('worker', 'start', 'child', '--agent', 'claude', '--', ...child.command)).code).toBe(0);
     expect((await world.json('status')).workers).toMatchObject([{ parent: null }, { name: 'child', parent: 'boss' }]);
+    expect(await world.ok('status')).toMatch(/STARTED BY.*\n.*\nchild +boss /);
     await world.watch();
     await asBoss('enqueue', 'child', 'Quiet', '--no-notify', '--wait');
     await asBoss('enqueue', 'child', 'Loud', '--id', 'loud', '--wait');

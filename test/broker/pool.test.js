@@ -33,6 +33,7 @@ test('mail waits for whichever member is free first, and a reply finds that memb
   expect((await world.json('status')).pools).toMatchObject([
     { members: ['slow', 'quick'], queued: 1, next: { reason: expect.stringMatching(/slow is busy.*quick is busy/) } },
   ]);
+  expect(await world.ok('status')).toMatch(/crew +1 +slow quick\n\ncrew\/\w+ is held: no member is free/);
   await quick.order({ busy: false, followUp: '[DONE] {id} finished' });
   await world.reaches('crew/job', 'help');
   await world.ok('reply', 'crew/job', 'That one');
