@@ -5,6 +5,7 @@ import { deadlineAt } from '../message/message.ts';
 import { rulesOf, STATES } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import { runSoon } from '../store/durable.ts';
+import { runsSubagents } from '../store/evidence.ts';
 import { jobOutput } from '../store/jobs.ts';
 import type { Stored } from '../store/journal.ts';
 import { hasUnreadReport, pastDeadline, refresh } from '../store/refresh.ts';
@@ -54,7 +55,7 @@ export class Follower {
     // A draft hides whether some agents are working, but they cannot work for long and draw nothing.
     const isStill = this.#still.of(view?.screen.rows.join('\n')) >= quiet && view?.reading.state === 'draft';
     const isOver = hasVanished || isIdle || isStill || (look.state === 'copy-mode' && view?.reading.state === 'idle');
-    const idleFor = this.#idle.of(isIdle ? task.history.length : undefined);
+    const idleFor = this.#idle.of(isIdle && !runsSubagents(layout, task.id) ? task.history.length : undefined);
 
     const heard = worker && (await this.#hearing.hear(worker, task, isOwnPane ? view : undefined, isOver));
     const news = heard?.news;

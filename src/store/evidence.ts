@@ -11,17 +11,36 @@ export interface Evidence {
   at: number;
 }
 
+/** That a sub-agent was at work, or had stopped. */
+interface Sighting {
+  agent: string;
+  isRunning: boolean;
+  at: number;
+}
+
+/** A sub-agent that is closed or fails may never say so. One that is silent for this long has stopped. */
+const SILENT_MS = 10 * 60_000;
+
 /** False when the queue has no such unfinished message. */
-export function addEvidence(layout: Layout, id: string, evidence: Evidence): boolean {
+export function addEvidence(layout: Layout, id: string, evidence: Evidence | Sighting): boolean {
   if (!statOf(layout.open(id))?.isFile()) return false;
   appendTo(layout.hooks(id), `\n${JSON.stringify(evidence)}\n`);
   return true;
 }
 
-export function readEvidence(layout: Layout, id: string): Evidence[] {
+export const readEvidence = (layout: Layout, id: string): Evidence[] =>
+  readRecords<Evidence>(layout, id).filter(({ text }) => typeof text === 'string');
+
+/** The last that was seen of each sub-agent of a task. */
+export const readSubagents = (layout: Layout, id: string): Map<string, Sighting> =>
+  new Map(readRecords<Sighting>(layout, id).flatMap((seen) => (seen.agent ? [[seen.agent, seen]] : [])));
+
+export const runsSubagents = (layout: Layout, id: string): boolean =>
+  [...readSubagents(layout, id).values()].some(
+    ({ isRunning, at }) => isRunning && Math.abs(Date.now() - at) < SILENT_MS,
+  );
+
+function readRecords<T>(layout: Layout, id: string): T[] {
   const data = statOf(layout.hooks(id)) && readRegular(layout.hooks(id), LIMITS.messageBytes);
-  return (data?.toString().match(/[^\n]+/g) ?? []).flatMap((line) => {
-    const evidence = parseRecord<Evidence>(line);
-    return typeof evidence?.text === 'string' ? evidence : [];
-  });
+  return (data?.toString().match(/[^\n]+/g) ?? []).flatMap((line) => parseRecord<T>(line) ?? []);
 }
