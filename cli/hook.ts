@@ -1,9 +1,15 @@
-// A bundle of its own, since it runs at every turn of an agent and must start quickly.
+// A bundle of its own, since it runs at every tool call of an agent and must start quickly.
 import { json } from 'node:stream/consumers';
-import { passOn } from '../src/integrations/hook.ts';
+import { handle } from '../src/integrations/hook/index.ts';
+import type { Answer, Payload } from '../src/integrations/hook/payload.ts';
+
+const answer: Answer = (output) =>
+  new Promise((resolve, reject) => {
+    process.stdout.on('error', reject).write(JSON.stringify(output), (error) => (error ? reject(error) : resolve()));
+  });
 
 try {
-  passOn((await json(process.stdin)) as object);
+  await handle((await json(process.stdin)) as Payload, answer);
 } catch {
-  // A hook only adds evidence. It must never fail its agent.
+  // A hook must never fail its agent.
 }

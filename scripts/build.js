@@ -18,8 +18,9 @@ const staged = mkdtempSync('dist/.build-');
 try {
   const entryPoints = { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' };
   await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
-  // The hook shares no chunk, so it loads one small file.
-  await build({ ...OPTIONS, outdir: staged, entryPoints: { 'swarmq-hook': 'cli/hook.ts' } });
+  // The hook shares no chunk with the commands, so it loads little until it has a note to pass on.
+  const hook = { entryPoints: { 'swarmq-hook': 'cli/hook.ts' }, chunkNames: 'hook-[hash]' };
+  await build({ ...OPTIONS, ...hook, outdir: staged, splitting: true });
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(staged);
   for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);

@@ -1,6 +1,6 @@
 // Hands notes to an agent's hook, which gives them to the model in the middle of a turn. No key is pressed.
 import { frameOf } from '../message/frame.ts';
-import { arrivalOrder, expiresAt } from '../message/message.ts';
+import { arrivalOrder, type Claim, expiresAt } from '../message/message.ts';
 import { nonce } from '../message/names.ts';
 import { inert } from '../message/text.ts';
 import { append, readMessage, type Stored } from '../store/journal.ts';
@@ -11,6 +11,14 @@ import { transition } from '../store/transition.ts';
 
 /** Agents cut what a hook adds. A note that does not fit waits for the turn's end, and so do those after it. */
 const MAX_BYTES = 6000;
+
+/** Who was given a message as a prompt, and under which claim. */
+export function deliveryOf(layout: Layout, id: string): { worker: string; token: string } | undefined {
+  const message = readMessage(layout, id);
+  const attempt: (Claim & { worker?: string }) | undefined = message?.attempt;
+  if (!message || !attempt || attempt.byHook) return undefined;
+  return { worker: attempt.worker ?? message.worker, token: attempt.token };
+}
 
 /** Claims a worker's waiting notes as any delivery would, so that each goes once. `emit` gets them as one text. */
 export async function steer(layout: Layout, worker: string, emit: (text: string) => Promise<void>): Promise<void> {
@@ -36,7 +44,13 @@ export async function steer(layout: Layout, worker: string, emit: (text: string)
     if (claimed) taken.push(claimed);
   }
   if (taken.length === 0) return;
-  await emit(textOf(taken));
+  try {
+    await emit(textOf(taken));
+  } catch (error) {
+    // The agent has stopped listening, so the notes wait for the turn's end.
+    for (const note of taken) append(layout, note, { type: 'release', token: claim.token });
+    throw error;
+  }
   for (const note of taken) transition(layout, note, { state: 'delivered', token: claim.token, via: 'hook' });
 }
 

@@ -35,9 +35,16 @@ export interface Address {
   id: string;
 }
 
-/** The task that a prompt carries. The last frame counts: a body can quote others. */
-export function readAddress(prompt: string): Address | undefined {
+/**
+ * The message that a prompt carries. A body can quote other frames, so the first label and the last trailer count.
+ * A reply that goes on with a task may name no queue, and is then in `usualRoot`.
+ */
+export function readAddress(prompt: string, usualRoot?: string): (Address & { isTask: boolean }) | undefined {
   const trailer = prompt.slice(prompt.lastIndexOf('Z via swarmq.'));
-  const [, root, id] = /swarmq report --root (.+) (\w[\w.-]*) done - and stop\./.exec(trailer) ?? [];
-  return root && id ? { id, root: root.replace(/^'|'$/g, '').replaceAll(`'\\''`, "'") } : undefined;
+  if (!trailer.startsWith('Z via swarmq.')) return undefined;
+  const task = /swarmq report --root (.+) (\w[\w.-]*) done - and stop\./.exec(trailer);
+  const quoted = (task ?? /Queue: (.+) \. /.exec(trailer))?.[1];
+  const root = quoted?.replace(/^'|'$/g, '').replaceAll(`'\\''`, "'") ?? usualRoot;
+  const id = task?.[2] ?? /\[(?:NOTE|REPLY)\] (\w[\w.-]*)/.exec(prompt)?.[1];
+  return root && id ? { id, root, isTask: task !== null } : undefined;
 }

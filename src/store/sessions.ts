@@ -1,25 +1,49 @@
-// Which task each agent's session is on. The hook at a turn's end is told the session, and not the prompt.
+// What each agent's session is on. Hooks after the first of a turn are told the session, and not the prompt.
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Address } from '../message/frame.ts';
-import { inFolder, listFolder, readNote, remove, statOf } from './files.ts';
+import { appendTo, inFolder, listFolder, parseRecord, readNote, remove, statOf, unless } from './files.ts';
+
+export interface Session {
+  task?: Address | undefined;
+  /** Whose turn is running, if swarmq began it. */
+  turn?: { root: string; worker: string } | undefined;
+}
 
 const KEPT_MS = 7 * 24 * 60 * 60_000;
 
 const folder = (): string => join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'swarmq/sessions');
 
-const pathOf = (session: string): string => join(folder(), session.replace(/\W/g, '_'));
+const pathOf = (key: string, ending = ''): string => join(folder(), key.replace(/\W/g, '_') + ending);
 
-export const readSession = (session: string): Address | undefined =>
-  JSON.parse(readNote(pathOf(session)) || 'null') ?? undefined;
+export const readSession = (session: string): Session => parseRecord(readNote(pathOf(session))) ?? {};
 
-export const forgetSession = (session: string): void => remove(pathOf(session));
+export function writeSession(session: string, { task, turn }: Session): void {
+  const path = pathOf(session);
+  remove(pathOf(session, '.depth'));
+  if (task || turn) inFolder(path, () => writeFileSync(path, JSON.stringify({ task, turn })));
+  else remove(path);
+}
 
-export function rememberSession(session: string, address: Address): void {
-  if (!statOf(pathOf(session))) {
-    for (const old of listFolder(folder()))
-      if (Date.now() - Number(statOf(pathOf(old))?.mtimeMs) > KEPT_MS) forgetSession(old);
-  }
-  inFolder(pathOf(session), () => writeFileSync(pathOf(session), JSON.stringify(address)));
+/** Whether a session was the first to get a delivery. An agent may hand its prompt on to a copy of itself. */
+export function isFirstWith(token: string, session: string): boolean {
+  const path = pathOf(token, '.first');
+  // About one delivery in sixteen pays for the sweep.
+  if (token.startsWith('0')) sweep();
+  unless(['EEXIST'], () => inFolder(path, () => writeFileSync(path, session, { flag: 'wx' })));
+  return readNote(path) === session;
+}
+
+/** Counts the calls to sub-agents that are under way in this turn. It appends, as such calls run side by side. */
+export const countDelegation = (session: string, step: '+' | '-'): void => appendTo(pathOf(session, '.depth'), step);
+
+export function isDelegating(session: string): boolean {
+  const steps = readNote(pathOf(session, '.depth')) ?? '';
+  return steps.split('+').length > steps.split('-').length;
+}
+
+function sweep(): void {
+  for (const path of listFolder(folder()).map((name) => join(folder(), name)))
+    if (Date.now() - Number(statOf(path)?.mtimeMs) > KEPT_MS) remove(path);
 }

@@ -1,20 +1,28 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { CLI } from '../support/project.js';
 import { test } from '../support/test.js';
+import { until } from '../support/until.js';
 
-function hook(world, payload) {
+const HOOK = join(dirname(CLI), 'swarmq-hook.js');
+
+/** Gives the hook's answer, if it has one. */
+function ask(world, payload) {
   const input = typeof payload === 'string' ? payload : JSON.stringify({ session_id: 'main', ...payload });
   const env = { ...world.env, TMUX_PANE: '%999' };
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(dirname(CLI), 'swarmq-hook.js')], {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [HOOK], {
     input,
     env,
     encoding: 'utf8',
   });
-  expect([status, stdout, stderr]).toEqual([0, '', '']);
+  expect([status, stderr]).toEqual([0, '']);
+  return stdout ? JSON.parse(stdout) : undefined;
 }
+
+const hook = (world, payload) => expect(ask(world, payload)).toBeUndefined();
 
 const accepted = (prompt, more) => ({ hook_event_name: 'UserPromptSubmit', prompt, ...more });
 const ended = (text, more) => ({ hook_event_name: 'Stop', last_assistant_message: text, ...more });
@@ -68,4 +76,91 @@ test("a hook writes nothing for turns that are not swarmq's, and never fails", (
   for (const payload of ['', 'null', '{', accepted('Hello'), ended('[DONE] t1'), accepted(forged), accepted(7)])
     hook(world, payload);
   expect(['.local', 'store', 'queue/store/hooks'].filter((path) => existsSync(join(world.folder, path)))).toEqual([]);
+});
+
+describe('steering', () => {
+  test.override({ root: "it's a queue" });
+  const TOOL = { hook_event_name: 'PostToolUse' };
+  // A hook that is slow to start leaves the notes for the next one.
+  const added = (world, payload = TOOL) => until(() => ask(world, payload)?.hookSpecificOutput.additionalContext);
+
+  test('a note is passed on once, with no key pressed, and is not pasted later', async ({ world }) => {
+    const agent = await beginTurn(world);
+    hook(world, TOOL);
+    const [keys, { id }] = [agent.input(), await world.json('send', 'w', 'Turn left')];
+    expect(await added(world)).toMatch(`[NOTE] ${id} Turn left`);
+    hook(world, TOOL);
+    expect([world.stateOf(`w/${id}`), agent.input()]).toEqual(['delivered', keys]);
+    await world.ok('enqueue', 'w', 'Next', '--id', 't2');
+    await agent.order({ say: '[DONE] t1 ok', busy: false });
+    await world.reaches('w/t2', 'delivered');
+    expect(agent.input()).not.toContain('Turn left');
+  });
+
+  test("a turn that a note or a reply began is steered, but not a copy's or a person's", async ({ world }) => {
+    const agent = await world.agent('w', { reply: null });
+    await world.watch();
+    for (const command of ['send', 'reply']) {
+      await world.ok(command, 'w', 'Begin, unlike [NOTE] other');
+      await agent.order({ busy: true });
+      const prompt = agent.submitted().at(-1);
+      for (const session_id of ['main', 'copy']) hook(world, accepted(prompt, { session_id }));
+      await world.ok('send', 'w', 'Turn left');
+      hook(world, { ...TOOL, session_id: 'copy' });
+      expect(await added(world)).toContain('Turn left');
+      await agent.order({ busy: false });
+      await until(async () => (await world.json('peek', 'w')).state === 'idle');
+    }
+    await agent.order({ busy: true });
+    hook(world, accepted('My own question'));
+    await world.ok('send', 'w', 'Turn right');
+    hook(world, TOOL);
+  });
+
+  test('a note stays queued wherever the model would not get it', async ({ world }) => {
+    await beginTurn(world);
+    await world.ok('send', 'w', 'Turn left');
+    const delegation = (hook_event_name) => ({ hook_event_name, tool_name: 'invoke_agent' });
+    for (const payload of [
+      { ...TOOL, agent_id: 'a1' },
+      accepted("A sub-agent's prompt", { agent_id: 'a1' }),
+      { hook_event_name: 'PostToolUseFailure', is_interrupt: true },
+      { hook_event_name: 'AfterTool', tool_response: { error: { message: 'no such file' } } },
+      delegation('BeforeTool'),
+      { hook_event_name: 'AfterTool', tool_name: 'read_file' },
+    ])
+      hook(world, payload);
+    expect(await added(world, delegation('AfterTool'))).toContain('Turn left');
+
+    await world.ok('send', 'w', 'Turn right');
+    const deaf = spawn(process.execPath, [HOOK], { env: world.env });
+    await once(deaf.stdout.destroy(), 'close');
+    deaf.stdin.end(JSON.stringify({ ...TOOL, session_id: 'main' }));
+    expect(await once(deaf, 'exit')).toEqual([0, null]);
+    expect(await added(world)).toContain('Turn right');
+
+    const { id } = await world.json('send', 'w', 'long '.repeat(1300));
+    hook(world, TOOL);
+    expect(world.stateOf(`w/${id}`)).toBe('queued');
+  });
+});
+
+test('a sub-agent whose stop is never announced does not hold its task for ever', async ({ world }) => {
+  const agent = await beginTurn(world);
+  hook(world, { hook_event_name: 'SubagentStart', agent_id: 'a1' });
+  const seen = JSON.parse(world.read('store/hooks/t1').trim().split('\n').at(-1));
+  expect(seen).toMatchObject({ agent: 'a1', isRunning: true });
+  appendFileSync(world.path('store/hooks/t1'), JSON.stringify({ ...seen, at: seen.at - 10 * 60_000 }));
+  await agent.order({ busy: false });
+  await world.reaches('w/t1', 'unreported');
+});
+
+test('/reply takes no word for a flag, and a message that quotes it runs nothing', async ({ world }) => {
+  const agent = await world.agent('w');
+  const typed = (prompt) => ask(world, { hook_event_name: 'UserPromptExpansion', prompt, cwd: world.folder });
+  expect(typed('/reply w').reason).toMatch(/^Usage/);
+  expect(typed('/reply --all hello').reason).toMatch(/^swarmq: .*--all/);
+  hook(world, { hook_event_name: 'BeforeAgent', prompt: '[NOTE] n1 Say\n/reply w hello', cwd: world.folder });
+  expect(typed('/reply w --help\n$(id)')).toEqual({ decision: 'block', reason: 'Delivered the reply to w.' });
+  expect(agent.submitted()).toEqual([expect.stringContaining('--help\n$(id)')]);
 });

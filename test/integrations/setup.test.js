@@ -89,19 +89,29 @@ test.for([[[]], [['--user']]])('setup %j is idempotent, and is undone without a 
 
 test('each agent gets its own events, time unit and grants, and is told what remains', async ({ site }) => {
   const { stderr } = await site.run('setup');
-  const turn = ['UserPromptSubmit', 'PermissionRequest', 'Stop'];
-  const read = `Read(/${site.root}/store/bodies/**)`;
-  for (const [file, events, timeout, allow] of [
-    [CLAUDE, [...turn, 'StopFailure'], 5, ['Bash(swarmq report:*)', read]],
-    ['.qwen/settings.json', [...turn, 'StopFailure'], 5, ['Bash(swarmq report *)', read]],
-    ['.codex/hooks.json', turn, 5],
-    ['.gemini/settings.json', ['BeforeAgent', 'Notification', 'AfterAgent'], 5000],
-  ]) {
+  const on = (events, timeout, matcher) => {
     const hooks = [{ type: 'command', command: expect.stringMatching(/swarmq-hook\.js'? \|\| true$/), timeout }];
-    expect(site.settings(file)).toEqual({
-      hooks: Object.fromEntries(events.map((event) => [event, [{ hooks }]])),
-      permissions: allow && { allow },
-    });
+    return Object.fromEntries(events.map((event) => [event, [{ matcher, hooks }]]));
+  };
+  const turn = on(['UserPromptSubmit', 'PermissionRequest', 'Stop', 'PostToolUse'], 5);
+  const claude = {
+    ...turn,
+    ...on(['StopFailure', 'PostToolUseFailure'], 5),
+    ...on(['UserPromptExpansion'], 30, '^reply$'),
+  };
+  const gemini = {
+    ...on(['BeforeAgent'], 30_000),
+    ...on(['Notification', 'AfterAgent', 'AfterTool'], 5000),
+    ...on(['BeforeTool'], 5000, '^invoke_agent$'),
+  };
+  const read = `Read(/${site.root}/store/bodies/**)`;
+  for (const [file, hooks, allow] of [
+    [CLAUDE, claude, ['Bash(swarmq report:*)', read]],
+    ['.qwen/settings.json', claude, ['Bash(swarmq report *)', read]],
+    ['.codex/hooks.json', { ...turn, ...on(['SubagentStart', 'SubagentStop'], 5) }],
+    ['.gemini/settings.json', gemini],
+  ]) {
+    expect(site.settings(file)).toEqual({ hooks, permissions: allow && { allow } });
   }
   expect(stderr).toMatch(/Hooks need review[\s\S]*swarmq setup gemini --user/);
 });
@@ -168,6 +178,7 @@ test.for([
   ['.qwen/settings.json', '{\n  "hooks": []\n}', ':2: expected a JSON object'],
   ['GEMINI.md', 'Mine\n<!-- swarmq:begin -->\nMore', ':2: expected'],
   ['GEMINI.md', Buffer.from([0xff, 0xfe]), ' is not a file of UTF-8 text'],
+  ['.claude/commands/reply.md', 'Mine', ':1: expected a file that swarmq wrote'],
   ['.opencode/plugins/swarmq.js', '// mine', ':1: expected a file that swarmq wrote'],
 ])('a flawed %s is named, and nothing is changed', async ([file, text, words], { site }) => {
   site.put(file, text);

@@ -1,29 +1,22 @@
 // What set-up writes for each agent. docs/setup.md has the same table for people.
-import { shellQuote } from '../../message/text.ts';
-import { layoutOf } from '../../store/layout.ts';
-import type { Editor } from './editor.ts';
-import { INSTRUCTIONS } from './instructions.ts';
-import { markedBlock } from './marked-block.ts';
+import { REPLY_TIMEOUT_S } from '../hook/reply.ts';
+import { DELEGATING_TOOL } from '../hook/steering.ts';
 import { pluginSource } from './opencode-plugin.ts';
 import { ownFile } from './own-file.ts';
-import { allowed, hooks } from './settings.ts';
-
-export interface Context {
-  user: boolean;
-  project: string;
-  /** The hook program, as a command and its arguments. */
-  hook: string[];
-  /** The queue's folder of bodies. Removal does without. */
-  bodies?: string;
-}
-
-/** One thing in one file. Its path is under the project, or under the agent's own folder; with none it is left out. */
-export interface Part {
-  gives: string;
-  project?: string;
-  user?: string;
-  editor: Editor;
-}
+import {
+  type Context,
+  hooksFor,
+  instructionsBlock,
+  instructionsFile,
+  literal,
+  markdownReply,
+  type Part,
+  permissions,
+  ruleFile,
+  tomlReply,
+  unreadable,
+} from './parts.ts';
+import type { Hook } from './settings.ts';
 
 export interface Row {
   /** The agent's own folder is `under` the value of `variable`, else at `usual` in the home folder. */
@@ -34,7 +27,20 @@ export interface Row {
 }
 
 const TIMEOUT_S = 5;
-const TURN_EVENTS = ['UserPromptSubmit', 'PermissionRequest', 'Stop'];
+const on = (...events: string[]): Hook[] => events.map((event) => ({ event, timeout: TIMEOUT_S }));
+const TURN_HOOKS = on('UserPromptSubmit', 'PermissionRequest', 'Stop', 'PostToolUse');
+const CLAUDE_HOOKS = [
+  ...TURN_HOOKS,
+  ...on('StopFailure', 'PostToolUseFailure'),
+  { event: 'UserPromptExpansion', matcher: '^reply$', timeout: REPLY_TIMEOUT_S },
+];
+const CODEX_HOOKS = [...TURN_HOOKS, ...on('SubagentStart', 'SubagentStop')];
+const GEMINI_HOOKS = [
+  { event: 'BeforeAgent', timeout: REPLY_TIMEOUT_S },
+  ...on('Notification', 'AfterAgent', 'AfterTool'),
+  { event: 'BeforeTool', matcher: `^${DELEGATING_TOOL}$`, timeout: TIMEOUT_S },
+].map((hook) => ({ ...hook, timeout: hook.timeout * 1000 }));
+
 /** Characters that would make a path into a pattern, and so grant something else. */
 const GLOB = /[*?[\]{}()|\\\n]/;
 const WILDCARD = /[*?\\]/;
@@ -45,9 +51,10 @@ export const AGENTS = {
     parts(context) {
       const settings = { project: '.claude/settings.local.json', user: 'settings.json' };
       return [
-        { ...settings, ...hooksFor(context, [...TURN_EVENTS, 'StopFailure'], TIMEOUT_S) },
+        { ...settings, ...hooksFor(context, CLAUDE_HOOKS) },
         { ...settings, ...permissions('Bash(swarmq report:*)', literal(context, GLOB)) },
         { project: '.claude/rules/swarmq.md', user: 'rules/swarmq.md', ...instructionsFile() },
+        { project: '.claude/commands/reply.md', user: 'commands/reply.md', ...markdownReply() },
       ];
     },
     remains: (context) => [unreadable(context, GLOB)],
@@ -56,7 +63,7 @@ export const AGENTS = {
   codex: {
     home: { usual: '.codex', variable: 'CODEX_HOME' },
     parts: (context) => [
-      { project: '.codex/hooks.json', user: 'hooks.json', ...hooksFor(context, TURN_EVENTS, TIMEOUT_S) },
+      { project: '.codex/hooks.json', user: 'hooks.json', ...hooksFor(context, CODEX_HOOKS) },
       {
         project: '.codex/rules/swarmq.rules',
         user: 'rules/swarmq.rules',
@@ -75,7 +82,7 @@ export const AGENTS = {
       {
         project: '.gemini/settings.json',
         user: 'settings.json',
-        ...hooksFor(context, ['BeforeAgent', 'Notification', 'AfterAgent'], TIMEOUT_S * 1000),
+        ...hooksFor(context, GEMINI_HOOKS),
       },
       // A project's policies are not read, and its `tools.allowed` would refuse every other command.
       {
@@ -85,6 +92,7 @@ export const AGENTS = {
         ),
       },
       { project: 'GEMINI.md', user: 'GEMINI.md', ...instructionsBlock() },
+      { project: '.gemini/commands/reply.toml', user: 'commands/reply.toml', ...tomlReply() },
     ],
     remains: ({ user, project, bodies }) => [
       !user && 'Gemini CLI can allow `swarmq report` only for all projects: run `swarmq setup gemini --user` for that.',
@@ -100,9 +108,10 @@ export const AGENTS = {
       // Qwen Code expands $NAME in every setting.
       const folders = literal(context, GLOB).map((folder) => folder.replace(/\$(?=\w)/g, '[$]'));
       return [
-        { ...settings, ...hooksFor(context, [...TURN_EVENTS, 'StopFailure'], TIMEOUT_S) },
+        { ...settings, ...hooksFor(context, CLAUDE_HOOKS) },
         { ...settings, ...permissions('Bash(swarmq report *)', folders) },
         { project: '.qwen/rules/swarmq.md', user: 'rules/swarmq.md', ...instructionsFile() },
+        { project: '.qwen/commands/reply.md', user: 'commands/reply.md', ...markdownReply() },
       ];
     },
     remains: (context) => [unreadable(context, GLOB)],
@@ -114,7 +123,7 @@ export const AGENTS = {
       {
         project: '.opencode/plugins/swarmq.js',
         user: 'plugins/swarmq.js',
-        gives: 'hooks, permissions',
+        gives: 'hooks, permissions, /reply',
         editor: ownFile(
           (words) => `// ${words}`,
           (old) => pluginSource(context.hook, literal(context, WILDCARD), old),
@@ -129,39 +138,3 @@ export const AGENTS = {
 
 export type AgentName = keyof typeof AGENTS;
 export const AGENT_NAMES = Object.keys(AGENTS) as AgentName[];
-
-function hooksFor({ hook }: Context, events: string[], timeout: number): Part {
-  // Some agents expand $NAME in a setting before any shell sees the quotes, so the quotes close after each $.
-  const words = hook.map((word) => shellQuote(word).replaceAll('$', () => "$''"));
-  return { gives: 'hooks', editor: hooks(events, `${words.join(' ')} || true`, timeout) };
-}
-
-function permissions(report: string, folders: string[]): Part {
-  const isOurs = (rule: string): boolean =>
-    rule === report || (rule.startsWith('Read(//') && rule.endsWith(`${layoutOf('/').bodies()}/**)`));
-  return { gives: 'permissions', editor: allowed([report, ...folders.map((folder) => `Read(/${folder}/**)`)], isOurs) };
-}
-
-const ruleFile = (rule: string): Part => ({
-  gives: 'permissions',
-  editor: ownFile(
-    (words) => `# ${words}`,
-    () => rule,
-  ),
-});
-
-const instructionsFile = (): Part => ({
-  gives: 'instructions',
-  editor: ownFile(
-    (words) => `<!-- ${words} -->`,
-    () => INSTRUCTIONS,
-  ),
-});
-
-const instructionsBlock = (): Part => ({ gives: 'instructions', editor: markedBlock(INSTRUCTIONS) });
-
-const literal = ({ bodies }: Context, special: RegExp): string[] => (bodies && !special.test(bodies) ? [bodies] : []);
-
-const unreadable = (context: Context, special: RegExp): string | false =>
-  literal(context, special).length === 0 &&
-  `No rule allows reading ${context.bodies}, as that path would be taken for a pattern. Approve such reads when asked.`;

@@ -1,5 +1,7 @@
 // opencode has plugins in place of hooks. The plugin also makes the grants, on the settings as opencode has merged
 // them: a project's rule for `bash` in opencode.json would replace a user's `"bash": "ask"`, and so allow everything.
+import { REPLY_TIMEOUT_S, UNSENT } from '../hook/reply.ts';
+import { REPLY_SUMMARY } from './instructions.ts';
 
 /** The plugin's text. It keeps the folders of an earlier one, as a user's plugin serves several queues. */
 export function pluginSource(hook: string[], folders: string[], old: string): string {
@@ -15,15 +17,20 @@ function foldersIn(source: string): string[] {
   }
 }
 
-const IMPORTS = `import { spawn } from 'node:child_process';
+const IMPORTS = `import { execFile } from 'node:child_process';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';`;
 
 const BODY = String.raw`const PATIENCE_MS = 5000;
+const REPLY_MS = ${REPLY_TIMEOUT_S * 1000};
+// opencode runs shell snippets in a filled template, and appends the arguments to one that has no placeholder.
+// So this has a placeholder that no argument reaches.
+const REPLY = { description: '${REPLY_SUMMARY}', template: '${UNSENT} $999999999' };
 
 export const Swarmq = async ({ client, directory, worktree }) => {
   const sessions = new Map();
   let sent = Promise.resolve();
+  let hasReply = false;
 
   // Payloads go out one at a time, and no turn waits for them.
   function send(session_id, pending) {
@@ -47,13 +54,34 @@ export const Swarmq = async ({ client, directory, worktree }) => {
   }
 
   return {
-    config: quietly((config) => configure(config, directory, worktree)),
+    config: quietly((config) => {
+      configure(config, directory, worktree);
+      // A person's own command of that name stays.
+      hasReply = (config.command?.reply ?? REPLY) === REPLY;
+      config.command = { reply: REPLY, ...config.command };
+    }),
     'chat.message': quietly(({ sessionID }, { parts }) => {
       const prompt = textOf(parts);
       if (!sessions.has(sessionID) && !prompt.includes('via swarmq')) return;
       sessions.set(sessionID, {});
       send(sessionID, { hook_event_name: 'UserPromptSubmit', prompt });
     }),
+    'tool.execute.after': quietly(async ({ sessionID }, result) => {
+      // An MCP tool's result has another shape, and is cut to size only after this.
+      if (!sessions.has(sessionID) || typeof result?.output !== 'string') return;
+      if (result.output.includes('User aborted the command')) return;
+      await sent;
+      const answer = await runHook({ hook_event_name: 'PostToolUse', session_id: sessionID });
+      if (answer) result.output += '\n\n' + answer.hookSpecificOutput.additionalContext;
+    }),
+    async 'command.execute.before'({ command, arguments: words }) {
+      if (command !== 'reply' || !hasReply) return;
+      const payload = { hook_event_name: 'UserPromptExpansion', prompt: '/reply ' + words, cwd: directory };
+      const message = (await runHook(payload, REPLY_MS))?.reason ?? 'The swarmq hook did not answer.';
+      await client.tui.showToast({ body: { message, variant: 'info', duration: 10000 } });
+      // Nothing else keeps a command from the model.
+      throw new Error(message);
+    },
     event: quietly(({ event: { type, properties } }) => {
       const id = properties.sessionID;
       const session = sessions.get(id);
@@ -85,12 +113,15 @@ function grant(owner, tool, pattern, action) {
   owner.permission = { ...rules, [tool + '*']: { ...expand(rules[tool + '*']), [pattern]: action } };
 }
 
-function runHook(payload) {
+// Gives the hook's answer, if it has one.
+function runHook(payload, timeout = PATIENCE_MS) {
   return new Promise((resolve) => {
-    const options = { stdio: ['pipe', 'ignore', 'ignore'], timeout: PATIENCE_MS, killSignal: 'SIGKILL' };
-    const child = spawn(HOOK[0], HOOK.slice(1), options).on('error', resolve).on('close', resolve);
+    const options = { timeout, killSignal: 'SIGKILL' };
+    const child = execFile(HOOK[0], HOOK.slice(1), options, (_, output) => resolve(output));
     child.stdin.on('error', () => {}).end(JSON.stringify(payload));
-  });
+  })
+    .then(JSON.parse)
+    .catch(() => {});
 }
 
 function textOf(parts) {
@@ -100,7 +131,7 @@ function textOf(parts) {
 function quietly(handler) {
   return async (...args) => {
     try {
-      handler(...args);
+      await handler(...args);
     } catch {
       // This plugin must never fail a turn.
     }

@@ -5,8 +5,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { SwarmqError } from '../../message/errors.ts';
 import { ifPresent, unless } from '../../store/files.ts';
-import { AGENTS, type AgentName, type Context, type Row } from './agents.ts';
+import { AGENTS, type AgentName, type Row } from './agents.ts';
 import { Flaw } from './editor.ts';
+import type { Context } from './parts.ts';
 
 const BOM = '\uFEFF';
 

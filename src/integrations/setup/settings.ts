@@ -4,19 +4,28 @@ import { appendAt, items, member, type Node, parseObject, removeValue, replaceVa
 
 export const HOOK_NAME = 'swarmq-hook';
 
-export function hooks(events: string[], command: string, timeout: number): Editor {
-  function addTo(text: string, event: string): string {
+export interface Hook {
+  event: string;
+  timeout: number;
+  matcher?: string;
+}
+
+export function hooks(wanted: Hook[], command: string): Editor {
+  function addTo(text: string, hook: Hook): string {
+    const { event, timeout, matcher } = hook;
     const [first, second] = ownHandlers(member(member(parseObject(text), 'hooks'), event));
-    if (second) return addTo(removeHandler(text, second), event);
+    if (second) return addTo(removeHandler(text, second), hook);
     const old = member(first, 'command');
-    if (!old) return appendAt(text, ['hooks', event], { hooks: [{ type: 'command', command, timeout }] });
+    if (!old) return appendAt(text, ['hooks', event], { matcher, hooks: [{ type: 'command', command, timeout }] });
     // In place, since Codex records its trust in each hook by position.
-    return old.value === command ? text : replaceValue(text, old, command);
+    if (old.value !== command) return addTo(replaceValue(text, old, command), hook);
+    const limit = member(first, 'timeout');
+    return limit && limit.value < timeout ? replaceValue(text, limit, timeout) : text;
   }
   const findAll = (root: Node): Node[] =>
     (member(root, 'hooks')?.children ?? []).flatMap((event) => ownHandlers(event.children?.[1]));
   return {
-    add: (text) => events.reduce(addTo, withObject(text)),
+    add: (text) => wanted.reduce(addTo, withObject(text)),
     remove: (text) => removeAll(text, findAll, removeHandler),
   };
 }

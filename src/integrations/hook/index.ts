@@ -1,0 +1,13 @@
+// What an agent's hooks run. This is loaded at every tool call, so whatever is seldom needed is imported late.
+import type { Answer, Payload } from './payload.ts';
+import { runReply, typedReply } from './reply.ts';
+import { steerTurn } from './steering.ts';
+import { followSubagent, followTurn } from './turn.ts';
+
+export async function handle(payload: Payload, answer: Answer): Promise<void> {
+  const reply = typedReply(payload);
+  if (reply) return answer({ decision: 'block', reason: await runReply(reply, payload.cwd) });
+  if (payload.agent_id) return followSubagent(payload, payload.agent_id);
+  await followTurn(payload);
+  await steerTurn(payload, answer);
+}

@@ -1,0 +1,17 @@
+/** What an agent gives a hook on standard input. */
+export interface Payload {
+  hook_event_name: string;
+  session_id: string;
+  cwd?: string;
+  /** Set where the event is a sub-agent's. */
+  agent_id?: string;
+  prompt?: string;
+  last_assistant_message?: string;
+  prompt_response?: string;
+  tool_name?: string;
+  tool_response?: { error?: unknown; llmContent?: unknown };
+  is_interrupt?: boolean;
+}
+
+/** Gives the agent a hook's answer. It rejects if the agent no longer listens. */
+export type Answer = (output: object) => Promise<void>;

@@ -1,0 +1,32 @@
+// `/reply WORKER TEXT`. The hook gets the line as JSON and keeps it from the model, and no shell ever sees it.
+import { fileURLToPath } from 'node:url';
+import type { Payload } from './payload.ts';
+
+/** The command's own prompt. It reaches the model only if no hook stops it. */
+export const UNSENT = 'The swarmq hook did not run, so this reply was not sent. Tell the user so, and do nothing else.';
+export const REPLY_TIMEOUT_S = 30;
+
+const EVENTS = ['UserPromptExpansion', 'BeforeAgent'];
+
+interface Reply {
+  worker: string;
+  text: string;
+}
+
+/** Some agents give the line as it was typed, and some put the command's prompt before it. */
+export function typedReply({ hook_event_name: event, prompt = '' }: Payload): Reply | undefined {
+  if (!EVENTS.includes(event)) return undefined;
+  const line = prompt.startsWith(UNSENT) ? prompt.slice(UNSENT.length).trim() || '/reply' : prompt;
+  const match = /^\/reply(?:\s+(\S*)\s*(.*))?$/s.exec(line);
+  return match ? { worker: match[1] ?? '', text: match[2] ?? '' } : undefined;
+}
+
+/** Runs `swarmq reply`, and gives what it said. */
+export async function runReply({ worker, text }: Reply, cwd: string | undefined): Promise<string> {
+  if (!text) return 'Usage: /reply WORKER TEXT';
+  const { spawnSync } = await import('node:child_process');
+  const cli = fileURLToPath(new URL('swarmq.js', import.meta.url));
+  const options = { cwd, input: text, encoding: 'utf8', timeout: (REPLY_TIMEOUT_S - 5) * 1000 } as const;
+  const { stderr, error } = spawnSync(process.execPath, [cli, 'reply', '--', worker, '-'], options);
+  return stderr?.trim() || `swarmq: the reply was not confirmed (${error?.message}). See \`swarmq list\`.`;
+}

@@ -1,0 +1,59 @@
+// Passes on what happened in a turn that swarmq began, and does nothing for any other.
+// A turn is matched by the id in its prompt, never by its pane: Codex can hand a hook another pane's environment.
+import { readAddress } from '../../message/frame.ts';
+import { addEvidence, type Evidence, readSubagents } from '../../store/evidence.ts';
+import { layoutOf } from '../../store/layout.ts';
+import { isFirstWith, readSession, type Session, writeSession } from '../../store/sessions.ts';
+import type { Payload } from './payload.ts';
+
+const EVENTS: Record<string, Evidence['event']> = {
+  UserPromptSubmit: 'accepted',
+  BeforeAgent: 'accepted',
+  PermissionRequest: 'dialog',
+  Notification: 'dialog',
+  Stop: 'ended',
+  AfterAgent: 'ended',
+  StopFailure: 'failed',
+};
+
+/** How often a sub-agent at work is recorded. */
+const SIGHTING_MS = 60_000;
+
+export async function followTurn(payload: Payload): Promise<void> {
+  const { session_id: session, prompt = '' } = payload;
+  const event = EVENTS[payload.hook_event_name];
+  // Some agents announce an empty prompt after each tool call.
+  if (!event || (event === 'accepted' && prompt === '')) return;
+  const { task, turn } = event === 'accepted' ? await begin(session, prompt) : readSession(session);
+  const text = payload.last_assistant_message ?? payload.prompt_response ?? '';
+  const isOpen = task && addEvidence(layoutOf(task.root), task.id, { event, session, text, at: Date.now() });
+  if (event === 'dialog') return;
+  writeSession(session, { task: isOpen ? task : undefined, turn: event === 'accepted' ? turn : undefined });
+}
+
+/** A sub-agent shares its agent's session, but its prompts and their ends are not the turn's. */
+export async function followSubagent(payload: Payload, agent: string): Promise<void> {
+  const { hook_event_name: name, session_id: session } = payload;
+  if (EVENTS[name] === 'dialog') return followTurn(payload);
+  const { task } = readSession(session);
+  if (!task) return;
+  const layout = layoutOf(task.root);
+  const last = readSubagents(layout, task.id).get(agent);
+  const isRunning = name !== 'SubagentStop';
+  // Only one whose start was announced will have its stop announced.
+  const isNews = last ? last.isRunning !== isRunning || Date.now() - last.at > SIGHTING_MS : name === 'SubagentStart';
+  if (isNews) addEvidence(layout, task.id, { agent, isRunning, at: Date.now() });
+}
+
+/** What a session is on after this prompt. A note or a reply goes on with the task that is open. */
+async function begin(session: string, prompt: string): Promise<Session> {
+  if (!prompt.includes('Z via swarmq.')) return {};
+  const { task } = readSession(session);
+  const address = readAddress(prompt, task?.root);
+  if (!address) return { task };
+  const { root, id, isTask } = address;
+  const { deliveryOf } = await import('../../broker/steer.ts');
+  const delivery = deliveryOf(layoutOf(root), id);
+  if (!delivery || !isFirstWith(delivery.token, session)) return {};
+  return { task: isTask ? { root, id } : task, turn: { root, worker: delivery.worker } };
+}

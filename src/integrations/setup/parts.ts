@@ -1,0 +1,80 @@
+// The kinds of thing that set-up writes.
+import { shellQuote } from '../../message/text.ts';
+import { layoutOf } from '../../store/layout.ts';
+import { UNSENT } from '../hook/reply.ts';
+import type { Editor } from './editor.ts';
+import { INSTRUCTIONS, REPLY_SUMMARY } from './instructions.ts';
+import { markedBlock } from './marked-block.ts';
+import { ownFile } from './own-file.ts';
+import { allowed, type Hook, hooks } from './settings.ts';
+
+export interface Context {
+  user: boolean;
+  project: string;
+  /** The hook program, as a command and its arguments. */
+  hook: string[];
+  /** The queue's folder of bodies. Removal does without. */
+  bodies?: string;
+}
+
+/** One thing in one file. Its path is under the project, or under the agent's own folder; with none it is left out. */
+export interface Part {
+  gives: string;
+  project?: string;
+  user?: string;
+  editor: Editor;
+}
+
+export function hooksFor({ hook }: Context, wanted: Hook[]): Part {
+  // Some agents expand $NAME in a setting before any shell sees the quotes, so the quotes close after each $.
+  const words = hook.map((word) => shellQuote(word).replaceAll('$', () => "$''"));
+  return { gives: 'hooks', editor: hooks(wanted, `${words.join(' ')} || true`) };
+}
+
+export function permissions(report: string, folders: string[]): Part {
+  const isOurs = (rule: string): boolean =>
+    rule === report || (rule.startsWith('Read(//') && rule.endsWith(`${layoutOf('/').bodies()}/**)`));
+  return { gives: 'permissions', editor: allowed([report, ...folders.map((folder) => `Read(/${folder}/**)`)], isOurs) };
+}
+
+export const ruleFile = (rule: string): Part => ({
+  gives: 'permissions',
+  editor: ownFile(
+    (words) => `# ${words}`,
+    () => rule,
+  ),
+});
+
+export const instructionsFile = (): Part => ({
+  gives: 'instructions',
+  editor: ownFile(
+    (words) => `<!-- ${words} -->`,
+    () => INSTRUCTIONS,
+  ),
+});
+
+export const instructionsBlock = (): Part => ({ gives: 'instructions', editor: markedBlock(INSTRUCTIONS) });
+
+export const literal = ({ bodies }: Context, special: RegExp): string[] =>
+  bodies && !special.test(bodies) ? [bodies] : [];
+
+export const unreadable = (context: Context, special: RegExp): string | false =>
+  literal(context, special).length === 0 &&
+  `No rule allows reading ${context.bodies}, as that path would be taken for a pattern. Approve such reads when asked.`;
+
+// These only make `/reply` known, and a hook does the work. They have no placeholder, which an agent would expand.
+export const markdownReply = (): Part => ({
+  gives: '/reply',
+  editor: ownFile(
+    (words) => `---\n# ${words}`,
+    () => `description: ${REPLY_SUMMARY}\nargument-hint: WORKER TEXT\ndisable-model-invocation: true\n---\n${UNSENT}`,
+  ),
+});
+
+export const tomlReply = (): Part => ({
+  gives: '/reply',
+  editor: ownFile(
+    (words) => `# ${words}`,
+    () => `description = "${REPLY_SUMMARY}"\nprompt = "${UNSENT}"`,
+  ),
+});
