@@ -10,6 +10,8 @@ export const HANDS = {
     quit: '/quit',
     // Its sandbox lets a command run unasked.
     sandboxed: true,
+    lacksCommands: true,
+    hidesSubagents: true,
     allowsReport: true,
     needsPermission: '~escalate=1',
     hookReview: { dialog: /Hooks need review/, option: 2 },

@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startRig, wantedAgents } from './rig.js';
-import { SCENARIOS } from './scenarios.js';
+import { SCENARIOS as COMMON } from './scenarios.js';
+import { SETUP_SCENARIOS } from './setup-scenarios.js';
 
+const SCENARIOS = { ...COMMON, ...SETUP_SCENARIOS };
 const SETUPS = wantedAgents().flatMap((name) => ['as it comes', 'set up'].map((way) => [name, way]));
 
 describe.for(SETUPS)('%s, %s', ([name, way]) => {

@@ -88,6 +88,8 @@ ${trusted ? `\n[projects.${JSON.stringify(project)}]\ntrust_level = "trusted"\n`
     files: () => ({
       '.qwen/settings.json': {
         security: { auth: { selectedType: 'openai' } },
+        // For the steering tests: a sub-agent's command does not start without it.
+        permissions: { allow: ['Bash(sh gate*)'] },
         general: { enableAutoUpdate: false },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },

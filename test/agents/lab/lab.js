@@ -57,6 +57,8 @@ export async function startLab() {
     socket,
     tmux,
     requests: () => readRequests(log),
+    /** For each main request, as JSON, all that is new since the model last spoke. */
+    news: () => readFileSync(`${log}.fresh`, 'utf8').split('\n').slice(0, -1),
     prompts: () => readPrompts(log),
     startAgent: (name, options) => startAgent({ dir, tmux }, name, options),
     stop,

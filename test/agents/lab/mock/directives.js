@@ -8,6 +8,7 @@
 //   ~tool=CMD    call the agent's shell tool
 //   ~escalate=1  make Codex ask before it runs ~tool
 //   ~ask=1       call the agent's multiple-choice tool
+//   ~spawn=TEXT  start a sub-agent, with TEXT as its prompt
 //   ~status=N    fail with HTTP status N
 //
 // In TEXT, {id} stands for the id after the last "[TASK] ".
@@ -42,7 +43,7 @@ function chooseDirectives(messages) {
   const newest = scriptsIn(fresh).at(-1);
   if (newest) return newest;
   if (!fresh.some((message) => message.hasToolResult)) return {};
-  return { say: scriptsIn(messages).findLast((script) => script.tool || script.ask)?.then };
+  return { say: scriptsIn(messages).findLast((script) => script.tool || script.ask || script.spawn)?.then };
 }
 
 function scriptsIn(messages) {

@@ -5,7 +5,7 @@
 //   { main, user, tail }  a model request: its new user texts, byte for byte, and the end of its new messages as JSON
 //   { main, done }        a streamed reply has ended
 //   { other }             any other request
-// <log.jsonl>.last holds the whole body of the last main request.
+// <log.jsonl>.last holds the whole body of the last main request, and <log.jsonl>.fresh the new messages of each.
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import * as anthropic from './apis/anthropic.js';
@@ -44,6 +44,7 @@ async function answer(request, response) {
   const main = isMainRequest(messages, tools);
   const fresh = newMessages(messages);
   if (main) writeFileSync(`${log}.last`, raw);
+  if (main) appendFileSync(`${log}.fresh`, `${JSON.stringify(fresh.map(({ source }) => source))}\n`);
   record({ url, main, user: userTexts(fresh), tail: JSON.stringify(fresh.map(({ source }) => source)).slice(-1500) });
 
   const directives = main ? readDirectives(messages) : SIDE_REPLY;

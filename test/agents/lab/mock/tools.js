@@ -1,4 +1,4 @@
-// Each agent's name and arguments for the tools that ~tool and ~ask call.
+// Each agent's name and arguments for the tools that ~tool, ~ask and ~spawn call.
 
 const QUESTION = {
   question: 'Which colour?',
@@ -19,6 +19,7 @@ const QUESTION_TOOLS = {
 
 /** Returns { name, args }, or nothing if no call is scripted or the agent offers no such tool. */
 export function chooseToolCall(directives, offered) {
+  if (directives.spawn) return spawnCall(directives.spawn, offered);
   if (!directives.tool && !directives.ask) return undefined;
   const known = directives.tool ? shellTools(directives) : QUESTION_TOOLS;
   const name = offered.find((tool) => Object.hasOwn(known, tool));
@@ -29,4 +30,19 @@ function shellTools({ tool: command, escalate }) {
   const args = { command, description: 'Run it' };
   const escalation = escalate && { sandbox_permissions: 'require_escalated', justification: 'Run it?' };
   return { Bash: args, bash: args, run_shell_command: args, exec_command: { cmd: command, ...escalation } };
+}
+
+function spawnCall(prompt, offered) {
+  const args = { description: 'Side job', prompt };
+  const known = {
+    Agent: args,
+    agent: { ...args, run_in_background: false },
+    task: { ...args, subagent_type: 'general' },
+    invoke_agent: { agent_name: 'generalist', prompt },
+  };
+  const name = offered.find((tool) => Object.hasOwn(known, tool));
+  // Codex lists its tool only once the model has searched for it.
+  return name
+    ? { name, args: known[name] }
+    : { name: 'spawn_agent', namespace: 'multi_agent_v1', args: { message: prompt } };
 }

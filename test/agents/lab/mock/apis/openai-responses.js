@@ -29,7 +29,12 @@ export async function stream(send, { id, chunks, call }) {
   }
   emit('response.output_item.done', { output_index: 0, item: { ...item, content: [{ type: 'output_text', text }] } });
   if (call) {
-    const fields = { call_id: `call_${id}`, name: call.name, arguments: JSON.stringify(call.args) };
+    const fields = {
+      call_id: `call_${id}`,
+      name: call.name,
+      namespace: call.namespace,
+      arguments: JSON.stringify(call.args),
+    };
     emit('response.output_item.done', { output_index: 1, item: { type: 'function_call', ...fields } });
   }
   emit('response.completed', { response: { id: `resp_${id}`, usage: USAGE } });
