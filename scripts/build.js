@@ -13,14 +13,24 @@ const OPTIONS = {
   banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
 };
 
+// The hook runs at every tool call. It shares no chunk, so it loads one small file and only the built-ins that it uses.
+const LEAN_HOOK = {
+  name: 'lean-hook',
+  setup({ onResolve }) {
+    onResolve({ filter: /broker\/steer\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './hook-steer.js', external: true } : undefined,
+    );
+    onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false }));
+  },
+};
+
 mkdirSync('dist', { recursive: true });
 const staged = mkdtempSync('dist/.build-');
 try {
   const entryPoints = { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' };
   await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
-  // The hook shares no chunk with the commands, so it loads little until it has a note to pass on.
-  const hook = { entryPoints: { 'swarmq-hook': 'cli/hook.ts' }, chunkNames: 'hook-[hash]' };
-  await build({ ...OPTIONS, ...hook, outdir: staged, splitting: true });
+  const hook = { 'swarmq-hook': 'cli/hook.ts', 'hook-steer': 'src/broker/steer.ts' };
+  await build({ ...OPTIONS, outdir: staged, entryPoints: hook, plugins: [LEAN_HOOK] });
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(staged);
   for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);

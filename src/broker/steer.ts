@@ -1,6 +1,6 @@
 // Hands notes to an agent's hook, which gives them to the model in the middle of a turn. No key is pressed.
 import { frameOf } from '../message/frame.ts';
-import { arrivalOrder, type Claim, expiresAt } from '../message/message.ts';
+import { arrivalOrder, expiresAt } from '../message/message.ts';
 import { nonce } from '../message/names.ts';
 import { inert } from '../message/text.ts';
 import { append, readMessage, type Stored } from '../store/journal.ts';
@@ -15,7 +15,7 @@ const MAX_BYTES = 6000;
 /** Who was given a message as a prompt, and under which claim. */
 export function deliveryOf(layout: Layout, id: string): { worker: string; token: string } | undefined {
   const message = readMessage(layout, id);
-  const attempt: (Claim & { worker?: string }) | undefined = message?.attempt;
+  const attempt = message?.attempt;
   if (!message || !attempt || attempt.byHook) return undefined;
   return { worker: attempt.worker ?? message.worker, token: attempt.token };
 }
