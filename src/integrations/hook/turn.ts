@@ -40,9 +40,21 @@ export async function followSubagent(payload: Payload, agent: string): Promise<v
   const layout = layoutOf(task.root);
   const last = readSubagents(layout, task.id).get(agent);
   const isRunning = name !== 'SubagentStop';
-  // Only one whose start was announced will have its stop announced.
-  const isNews = last ? last.isRunning !== isRunning || Date.now() - last.at > SIGHTING_MS : name === 'SubagentStart';
+  // An agent that announces no starts will announce no stops.
+  const isNews = last
+    ? last.isRunning !== isRunning || Date.now() - last.at > SIGHTING_MS
+    : name.startsWith('Subagent');
   if (isNews) addEvidence(layout, task.id, { agent, isRunning, at: Date.now() });
+}
+
+/** Codex announces a sub-agent only once that runs, which can be after the turn. The call that starts it is sooner. */
+export function followSpawn({ session_id: session, tool_name: tool, tool_response: result }: Payload): void {
+  const agent = tool?.endsWith('spawn_agent') && /agent_id\W+([\w-]+)/.exec(JSON.stringify(result))?.[1];
+  const task = agent && readSession(session).task;
+  if (!task) return;
+  const layout = layoutOf(task.root);
+  if (!readSubagents(layout, task.id).has(agent))
+    addEvidence(layout, task.id, { agent, isRunning: true, at: Date.now() });
 }
 
 /** What a session is on after this prompt. A note or a reply goes on with the task that is open. */
