@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Queue } from '../src/broker/queue.ts';
 import { describeDialog } from '../src/broker/reasons.ts';
-import { summariser, withDialog } from '../src/broker/summary.ts';
-import { type WaitOptions, waitFor } from '../src/broker/wait.ts';
+import { type Summary, summariser, withDialog } from '../src/broker/summary.ts';
+import { type Waited, type WaitOptions, waitFor } from '../src/broker/wait.ts';
 import { EXIT } from '../src/message/errors.ts';
 import type { JsonFlag } from './command.ts';
 import { readDuration } from './input.ts';
@@ -28,9 +28,18 @@ export const readWaitFlags = ({ any, final, timeout }: WaitFlags): WaitOptions =
 export async function waitAndPrint(queue: Queue, refs: string[], options: WaitOptions, json?: boolean): Promise<void> {
   const progress = process.stderr.isTTY ? (await import('./progress.ts')).showProgress(queue) : undefined;
   const waiting = waitFor(queue, refs, { ...options, ...(progress && { onProgress: progress.update }) });
-  const { messages, exitCode, dialogs } = await waiting.finally(progress?.clear);
-  const summaries = messages.map(summariser(queue)).map((summary) => withDialog(summary, dialogs));
-  const [only] = refs.length === 1 ? summaries : [];
+  const { messages, ...waited } = await waiting.finally(progress?.clear);
+  printWaited({ ...waited, summaries: messages.map(summariser(queue)) }, refs.length, json);
+}
+
+export function printWaited(
+  waited: Omit<Waited, 'messages'> & { summaries: Summary[] },
+  asked: number,
+  json?: boolean,
+): void {
+  const { exitCode, dialogs } = waited;
+  const summaries = waited.summaries.map((summary) => withDialog(summary, dialogs));
+  const [only] = asked === 1 ? summaries : [];
   process.exitCode = exitCode;
   if (json) printJson(only ?? summaries);
   else if (!only) print(summaries.map(({ id, state }) => `${id} ${state}`).join('\n'));

@@ -4,8 +4,9 @@ set -eu
 cd "$(dirname "$0")/.."
 
 # Installs a system package where that needs no question answered, and otherwise prints the command.
+# Usage: need PACKAGE [PROGRAM]
 need() {
-  command -v "$1" >/dev/null 2>&1 && return
+  command -v "${2:-$1}" >/dev/null 2>&1 && return
   if command -v apt-get >/dev/null 2>&1; then install="apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq -y $1"
   elif command -v dnf >/dev/null 2>&1; then install="dnf install -y $1"
   elif command -v apk >/dev/null 2>&1; then install="apk add $1"
@@ -26,7 +27,12 @@ fail() {
 }
 
 need tmux
-if [ "${1:-}" = --tests ]; then need zsh; need curl; fi
+if [ "${1:-}" = --tests ]; then
+  need zsh; need curl; need python3
+  if [ "$(uname)" = Linux ]; then need acl setfacl; fi
+  # Only for systemd-analyze. Where there is no such package, as on Alpine, the test of units is skipped.
+  if command -v apt-get >/dev/null 2>&1 || command -v dnf >/dev/null 2>&1; then need systemd systemd-analyze; fi
+fi
 
 if ! cmp -s package-lock.json node_modules/.installed-from; then
   npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2

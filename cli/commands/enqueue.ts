@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { enqueue, everyAgent } from '../../src/broker/enqueue.ts';
-import { loadQueue, requireAddress } from '../../src/broker/queue.ts';
+import { type Queue, requireAddress, visitQueue } from '../../src/broker/queue.ts';
 import { summariser } from '../../src/broker/summary.ts';
+import type { WaitOptions } from '../../src/broker/wait.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
+import type { Options } from '../../src/message/options.ts';
 import { withAttachments } from '../../src/store/attachments.ts';
 import { warnIfRejected, warnIfUnwatched } from '../accepted.ts';
 import { ALL_FLAG, readArguments } from '../addressing.ts';
@@ -13,6 +15,15 @@ import { print, printJson, say } from '../output.ts';
 import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
 
 type Flags = WaitFlags & { file?: string; attach?: string[]; all?: boolean; wait?: boolean } & Record<string, unknown>;
+
+/** What the command line asks for, once it is checked. */
+export interface Order {
+  workers: string[];
+  body: string;
+  options: Options;
+  waiting: WaitOptions;
+  flags: Flags;
+}
 
 export function define(program: Command): void {
   const command = program
@@ -36,18 +47,28 @@ async function run(
   flags: Flags,
   command: Command,
 ): Promise<void> {
-  const queue = loadQueue(rootOf(command));
+  const queue = visitQueue(rootOf(command));
   const options = readMessageFlags(flags);
   const waiting = readWaitFlags(flags);
   const [address, text] = readArguments(first, second, flags.all);
   if (flags.all && options.id) throw new SwarmqError('--all makes one message for each worker, so it takes no --id');
   if (!flags.wait && (flags.timeout || flags.final)) throw new SwarmqError('--timeout and --final need --wait');
-  const workers = address === undefined ? everyAgent(queue, options.from) : [requireAddress(queue, address)];
   const files = flags.attach ?? [];
   if ([text, flags.file, ...files].filter((source) => source === '-').length > 1)
     throw new SwarmqError('standard input can be read only once');
-  const body = await requireText(text, flags.file);
-  const messages = await withAttachments(queue.layout, files, (attachments) =>
+  const orderFor = async (workers: string[]): Promise<Order> => {
+    return { workers, body: await requireText(text, flags.file), options, waiting, flags };
+  };
+  if (queue.config) {
+    const workers = address === undefined ? everyAgent(queue, options.from) : [requireAddress(queue, address)];
+    return enqueueAsOwner(queue, await orderFor(workers));
+  }
+  const { enqueueAsGuest, guestAddresses } = await import('../guest.ts');
+  return enqueueAsGuest(queue.layout, await orderFor(guestAddresses(queue.layout, address)));
+}
+
+async function enqueueAsOwner(queue: Queue, { workers, body, options, waiting, flags }: Order): Promise<void> {
+  const messages = await withAttachments(queue.layout, flags.attach ?? [], (attachments) =>
     workers.map((worker) => enqueue(queue, worker, body, options, { attachments })),
   );
 

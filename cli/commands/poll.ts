@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { currentMessage, findMessage } from '../../src/broker/lookup.ts';
-import { loadQueue } from '../../src/broker/queue.ts';
-import { summariser } from '../../src/broker/summary.ts';
+import { type Queue, visitQueue } from '../../src/broker/queue.ts';
+import { type Summary, summariser } from '../../src/broker/summary.ts';
 import { outcomeText } from '../../src/message/message.ts';
 import { workersAt } from '../../src/store/config.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
@@ -14,11 +14,15 @@ export const define = (program: Command): Command =>
     .argument('<id|worker>', 'for a worker: its open task, else its last delivered message')
     .option(...JSON_FLAG)
     .addHelpText('after', example('swarmq poll reviewer'))
-    .action((ref: string, { json }: JsonFlag, command: Command) => {
-      const queue = loadQueue(rootOf(command));
-      const message = workersAt(queue.config, ref).length > 0 ? currentMessage(queue, ref) : findMessage(queue, ref);
-      const summary = message && summariser(queue)(message);
+    .action(async (ref: string, { json }: JsonFlag, command: Command) => {
+      const queue = visitQueue(rootOf(command));
+      const summary = queue.config ? poll(queue, ref) : (await import('../guest.ts')).guestPoll(queue.layout, ref);
       if (json) printJson(summary ?? null);
       else if (summary) print(`${summary.state} ${summary.id}\n${outcomeText(summary)}`);
       else say(`Nothing has been delivered to ${ref}.`);
     });
+
+function poll(queue: Queue, ref: string): Summary | undefined {
+  const message = workersAt(queue.config, ref).length > 0 ? currentMessage(queue, ref) : findMessage(queue, ref);
+  return message && summariser(queue)(message);
+}

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { loadQueue } from '../../src/broker/queue.ts';
+import { visitQueue } from '../../src/broker/queue.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';
 import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
 
@@ -10,6 +10,8 @@ export const define = (program: Command): Command =>
     .option('--any', 'return when the first has ended')
     .option(...JSON_FLAG)
     .addHelpText('after', example('swarmq wait reviewer/review --timeout 30m'))
-    .action((refs: string[], flags: WaitFlags, command: Command) =>
-      waitAndPrint(loadQueue(rootOf(command)), refs, readWaitFlags(flags), flags.json),
-    );
+    .action(async (refs: string[], flags: WaitFlags, command: Command) => {
+      const queue = visitQueue(rootOf(command));
+      if (queue.config) return waitAndPrint(queue, refs, readWaitFlags(flags), flags.json);
+      return (await import('../guest.ts')).waitAsGuest(queue.layout, refs, readWaitFlags(flags), flags.json);
+    });

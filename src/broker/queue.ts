@@ -3,7 +3,7 @@ import { nearest } from '../message/names.ts';
 import { type Config, readConfig, type Worker, workersAt } from '../store/config.ts';
 import { type Layout, layoutOf } from '../store/layout.ts';
 import { wasPool } from '../store/notes.ts';
-import { findRoot } from '../store/root.ts';
+import { findRoot, GuestError } from '../store/root.ts';
 
 export interface Queue {
   layout: Layout;
@@ -14,6 +14,16 @@ export interface Queue {
 export function loadQueue(root?: string): Queue {
   const layout = layoutOf(findRoot(root));
   return { layout, config: readConfig(layout) };
+}
+
+/** For what a guest may do too. A guest has no settings. */
+export function visitQueue(root?: string): Queue | { layout: Layout; config?: undefined } {
+  try {
+    return loadQueue(root);
+  } catch (error) {
+    if (error instanceof GuestError) return { layout: layoutOf(error.root) };
+    throw error;
+  }
 }
 
 export function requireWorker({ config }: Pick<Queue, 'config'>, name: string): Worker {

@@ -2,13 +2,13 @@
 
 import { setMaxListeners } from 'node:events';
 import { describeError, SwarmqError } from '../message/errors.ts';
+import { changeDetector } from '../store/changes.ts';
 import { readConfig } from '../store/config.ts';
 import { rotateEvents } from '../store/events.ts';
 import { makeFolder, statOf, sweepStaged } from '../store/files.ts';
 import { FolderHints } from '../store/hints.ts';
 import type { Stored } from '../store/journal.ts';
 import { runningWatcher, type Seat, takeSeat } from '../store/seat.ts';
-import { fingerprint } from '../store/writers.ts';
 import { ControlClient } from '../tmux/control.ts';
 import { Alarm } from './alarm.ts';
 import { tellAttention } from './attention.ts';
@@ -21,6 +21,7 @@ import { loadPreferences } from './preferences.ts';
 import type { Queue } from './queue.ts';
 import { Registry } from './registry.ts';
 import { keepPruning } from './retention.ts';
+import { Sharing } from './sharing.ts';
 import { Tripwire } from './tripwire.ts';
 
 export interface WatchOptions {
@@ -63,6 +64,7 @@ class Watcher implements LaneContext {
   readonly #intake: Intake;
   readonly #hints = new FolderHints();
   readonly #alarm = new Alarm();
+  readonly #sharing = new Sharing(this.#hints, this.#alarm);
   readonly #lanes = new Map<string, Lane>();
   readonly #prepared = new Map<string, Promise<void>>();
   readonly #registry: Registry;
@@ -74,7 +76,7 @@ class Watcher implements LaneContext {
   });
   #nextReconcile = 0;
   readonly #preferences = loadPreferences();
-  readonly #versions = new Map<string, string>();
+  readonly #hasChanged = changeDetector();
 
   constructor(queue: Queue, panes: Panes, seat: Seat, options: WatchOptions) {
     this.queue = queue;
@@ -123,6 +125,7 @@ class Watcher implements LaneContext {
       this.#stop.abort();
       this.#loaded();
       this.#hints.close();
+      this.#guard(() => this.#sharing.close());
       const impatience = setTimeout(() => this.#abandon.abort(), GRACE_MS);
       await Promise.all([...chores, this.#intake.close(), ...[...this.#lanes.values()].map(({ done }) => done)]);
       await Promise.all(this.#unfinished);
@@ -171,6 +174,7 @@ class Watcher implements LaneContext {
   #sweep(): void {
     const { layout } = this.queue;
     if (this.#hasChanged(layout.config)) this.#guard(() => this.#reloadConfig());
+    this.#guard(() => this.#sharing.tend(this.queue));
     for (const folder of [layout.open(), layout.paused()]) makeFolder(folder);
     this.#hints.watch(layout.open(), (id) => this.#registry.load(id));
     this.#hints.watch(layout.watchers(), (name) => name.endsWith('.lock') || this.#alarm.ring());
@@ -205,21 +209,13 @@ class Watcher implements LaneContext {
 
   #reloadConfig(): void {
     try {
+      this.#sharing.reload(this.queue);
       this.queue.config = readConfig(this.queue.layout);
       this.courier.panes.profiles = loadProfiles();
     } catch (error) {
       throw new SwarmqError(`${describeError(error)} The last good settings stay in use.`);
     }
     for (const lane of this.#lanes.values()) lane.wake();
-  }
-
-  /** A file's clock is coarse, so one that changed a moment ago may have changed again unseen. */
-  #hasChanged(path: string): boolean {
-    const stats = statOf(path);
-    const version = `${fingerprint(stats)} ${Date.now() - Number(stats?.mtimeMs) < 50}`;
-    const hasChanged = this.#versions.get(path) !== version || version.endsWith('true');
-    this.#versions.set(path, version);
-    return hasChanged;
   }
 
   #guard(work: () => void): void {

@@ -1,9 +1,11 @@
 import { isMap, type YAMLMap } from 'yaml';
-import { type Binding, type Config, checkConfig, readConfigFile } from './config.ts';
+import { type Binding, type Config, checkConfig, readConfig, readConfigFile } from './config.ts';
 import { appendTo, makeFolder, remove, replaceFile } from './files.ts';
 import type { Layout } from './layout.ts';
 import { withLock } from './lock.ts';
 import { prepareOutbox } from './outbox.ts';
+import { readShare } from './share.ts';
+import { mendShare } from './share-mend.ts';
 
 export interface WorkerEditor {
   config: Config;
@@ -41,6 +43,7 @@ export function editWorkers<T>(layout: Layout, edit: (editor: WorkerEditor) => T
       delete: (name) => workers.delete(name),
     });
     replaceFile(layout, layout.config, file.document.toString({ lineWidth: 0 }), true);
+    if (readShare(layout)) mendShare(layout, readConfig(layout));
     return result;
   });
 }

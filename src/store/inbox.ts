@@ -4,6 +4,7 @@ import { naturalOrder } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { ifPresent, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
+import { packetId } from './packet.ts';
 import { closedFiles, isQuiet } from './writers.ts';
 
 export interface Drop {
@@ -47,7 +48,7 @@ export function finishedDrops(
 ): Drop[] {
   const isClosed = closedFiles(listedAt);
   return drops.filter((drop) => {
-    if (!drop.stats.isFile()) return true;
+    if (!drop.stats.isFile() || packetId(drop.file)) return true;
     if (drop.stats.size === 0n) return isQuiet(drop.stats) && isClosed(drop.stats);
     return renamedIn(drop) || isClosed(drop.stats);
   });

@@ -1,9 +1,13 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { SwarmqError } from '../message/errors.ts';
-import { FORMAT_VERSION } from './config.ts';
+import { groupId } from '../system/groups.ts';
+import { FORMAT_VERSION, readConfig } from './config.ts';
 import { listFolder, makeFolder, replaceFile } from './files.ts';
-import { layoutOf } from './layout.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { refuseGuest } from './root.ts';
+import { readShare, writeShare } from './share.ts';
+import { closeQueue, mendShare } from './share-mend.ts';
 
 const TEMPLATE = `# A swarmq queue. You may edit this file: swarmq keeps your comments, and a running watcher reads it again.
 
@@ -28,8 +32,22 @@ const GITIGNORE = `# Mail is private.
 !swarmq.yaml
 `;
 
-/** Makes a queue. Of one that exists, it mends only the permissions. */
-export function initQueue(folder: string): { root: string; created: boolean } {
+export interface Initialised {
+  root: string;
+  created: boolean;
+  /** The number of the group that it is shared with. */
+  group: number | null;
+  warnings: string[];
+}
+
+const NO_ACL =
+  'setfacl is missing or failed, so a file that is dropped by hand keeps the permissions of its umask. ' +
+  'Install the acl package and run `swarmq init` again, or use `swarmq enqueue`.';
+
+/** Makes a queue. Of one that exists, it mends only the permissions. A `group` of false ends its sharing. */
+export function initQueue(folder: string, group?: string | false): Initialised {
+  if (existsSync(folder)) refuseGuest(folder);
+  const wanted = typeof group === 'string' ? groupId(group) : null;
   mkdirSync(folder, { recursive: true });
   const layout = layoutOf(realpathSync(folder));
   const created = !existsSync(layout.config);
@@ -38,13 +56,30 @@ export function initQueue(folder: string): { root: string; created: boolean } {
   if (created && foreign.length > 0) {
     throw new SwarmqError(`${layout.root} holds other files, such as ${foreign[0]}`, 'Name a new or empty folder.');
   }
-  chmodSync(layout.root, 0o700);
   if (created) {
+    chmodSync(layout.root, 0o700);
     makeFolder(layout.inbox());
     makeFolder(layout.outbox());
     replaceFile(layout, layout.config, TEMPLATE, true);
     writeFileSync(join(layout.root, '.gitignore'), GITIGNORE);
   }
-  for (const path of [layout.inbox(), layout.outbox()].filter(existsSync)) chmodSync(path, 0o700);
-  return { root: layout.root, created };
+  if (group !== undefined) {
+    writeShare(layout, wanted);
+    // A running watcher looks again when this file changes.
+    utimesSync(layout.config, new Date(), new Date());
+  }
+  const share = readShare(layout);
+  if (!share) closeQueue(layout);
+  const warnings = share ? openUp(layout, share.group) : [];
+  return { root: layout.root, created, group: share?.group ?? null, warnings };
+}
+
+function openUp(layout: Layout, group: number): string[] {
+  const warnings = mendShare(layout, readConfig(layout), true) ? [] : [NO_ACL];
+  for (let above = dirname(layout.root); above !== dirname(above); above = dirname(above)) {
+    const { gid, mode } = statSync(above);
+    if ((mode & (gid === group ? 0o010 : 0o001)) === 0)
+      warnings.push(`the mode of ${above} keeps the group from the queue. Let it pass there, or move the queue.`);
+  }
+  return warnings;
 }

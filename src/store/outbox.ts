@@ -1,11 +1,14 @@
 // Markers mirror the journal. They are not synced: whoever next reads the journal mends them.
+import { chmodSync } from 'node:fs';
 import { basename } from 'node:path';
 import { outcomeText } from '../message/message.ts';
 import { isFinal, STATE_NAMES, STATES } from '../message/states.ts';
 import { withFinalNewline } from '../message/text.ts';
+import { cardOf, postCurrent } from './bulletins.ts';
 import { makeFolder, move, readNote, remove, replaceFile, stageLike, statOf } from './files.ts';
 import { isCurrent, readMessage, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
+import { ACCESS, hasMode, READABLE, shareOutbox } from './share.ts';
 
 interface Place {
   worker: string;
@@ -42,16 +45,17 @@ export function takeName(layout: Layout, place: Place, id: string): void {
 }
 
 export function clearMarkers(layout: Layout, place: Place): void {
-  prepareOutbox(layout, place.worker);
+  if (prepareOutbox(layout, place.worker)) remove(markerPath(layout, place, 'json'));
   for (const suffix of ['status', 'member', ...STATE_NAMES]) remove(markerPath(layout, place, suffix));
 }
 
-/** Makes sure that a worker's outbox is a folder. A link in its place would lead markers elsewhere. */
-export function prepareOutbox(layout: Layout, worker: string): void {
+/** Makes sure that a worker's outbox is a folder. A link in its place would lead markers elsewhere. True if shared. */
+export function prepareOutbox(layout: Layout, worker: string): boolean {
   const stats = statOf(layout.outbox(worker));
-  if (stats?.isDirectory()) return;
+  if (stats?.isDirectory()) return hasMode(stats, ACCESS.outbox);
   if (stats) move(layout.outbox(worker), layout.rejected(`outbox-${worker}-${Date.now()}`));
   makeFolder(layout.outbox(worker));
+  return shareOutbox(layout, worker);
 }
 
 const isUsable = (name: string): boolean =>
@@ -69,12 +73,13 @@ const placesOf = (layout: Layout, message: Stored): Place[] => [
 
 /** `written` has the path of each marker that another place already has. A second name costs far less than a copy. */
 function writeMarkers(layout: Layout, message: Stored, place: Place, written: Map<string, string>): void {
-  prepareOutbox(layout, place.worker);
+  const isShared = prepareOutbox(layout, place.worker);
   const write = (suffix: string, text: string): boolean =>
     stageLike(layout, written.get(suffix), text, (staged) => {
       if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
       const path = markerPath(layout, place, suffix);
       if (statOf(path)?.isDirectory()) remove(path);
+      if (isShared) chmodSync(staged, READABLE);
       move(staged, path);
       written.set(suffix, path);
       return true;
@@ -83,6 +88,7 @@ function writeMarkers(layout: Layout, message: Stored, place: Place, written: Ma
   if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
   if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
   for (const state of outdatedStates(message)) remove(markerPath(layout, place, state));
+  if (isShared && write('json', `${JSON.stringify(cardOf(message))}\n`)) postCurrent(layout, message);
   write('status', statusLine(message));
   if (!owns(layout, message, place)) restoreName(layout, place);
 }

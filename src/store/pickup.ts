@@ -3,6 +3,7 @@
 
 import { basename, extname } from 'node:path';
 import { errorCode, SwarmqError } from '../message/errors.ts';
+import type { Parsed } from '../message/front-matter.ts';
 import { LIMITS, TOO_LARGE } from '../message/limits.ts';
 import { digest, nonce } from '../message/names.ts';
 import { parseDrop } from '../message/parse.ts';
@@ -11,10 +12,12 @@ import { type Arrival, acceptSteps } from './accept.ts';
 import { admit, type Store, UnknownIdError } from './admit.ts';
 import type { Steps } from './durable.ts';
 import { ifPresent, listFolder, move, readRegular, remove, statOf } from './files.ts';
+import { admitGuest, isGuestDrop, isOthersName, refuseHardLink } from './guest-drop.ts';
 import type { Drop } from './inbox.ts';
 import { append, isKnownId, readMessage, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { publish, takeName } from './outbox.ts';
+import { packetId, receiptOf, removeStub, withPacket } from './packet.ts';
 import { retire } from './transition.ts';
 import { fingerprint } from './writers.ts';
 
@@ -31,28 +34,36 @@ export interface Taken {
 export function* acceptDrop(store: Store, drop: Drop, verdict: SwarmqError | undefined): Steps<Taken | undefined> {
   const { layout, config } = store;
   const { worker, file, stats } = drop;
-  const stem = basename(file, extname(file));
+  const id = packetId(file);
+  const stem = id ?? basename(file, extname(file));
   const key = digest(`${worker}/${file} ${fingerprint(stats)} ${stats.ctimeNs}`);
+  const from = userName(Number(stats.uid));
+  const isGuest = isGuestDrop(layout, drop);
+  const isTaken = (name: string): boolean =>
+    isKnownId(layout, name) || (isGuest && isOthersName(layout, worker, name, from));
   const arrival = (name: string): Omit<Arrival, 'body' | 'options'> => ({
     worker,
-    defaults: { from: userName(Number(stats.uid)), ttl: config.settings.ttl },
+    defaults: { from, ttl: config.settings.ttl },
     arrived: Number(stats.ctimeNs / 1000n) / 1000,
     drop: { file, name, key },
   });
-
-  try {
-    if (verdict) throw new SwarmqError(verdict.message);
-    const bytes = readDrop(drop);
-    if (!bytes || !isUnchanged(drop)) return undefined;
-    const parsed = parseDrop(file, bytes);
+  function* take(parsed: Parsed): Steps<Taken | undefined> {
+    if (!isUnchanged(drop)) return undefined;
     if (parsed.options.id !== stem && isKnownId(layout, stem)) {
       throw new SwarmqError(`its name is the id of another message, ${stem}`, 'Rename the file.');
     }
-    return { drop, name: stem, isRejected: false, message: yield* admit(store, { ...arrival(stem), ...parsed }) };
+    const name = id && isKnownId(layout, id) ? receiptOf(file) : stem;
+    const message = yield* (isGuest ? admitGuest : admit)(store, { ...arrival(name), ...parsed });
+    return { drop, name, isRejected: false, message };
+  }
+
+  try {
+    if (verdict) throw new SwarmqError(verdict.message);
+    return yield* readDrop(layout, drop, take);
   } catch (error) {
     if (!(error instanceof SwarmqError) || error instanceof UnknownIdError) throw error;
     if (!isUnchanged(drop)) return undefined;
-    const name = isKnownId(layout, stem) ? file : stem;
+    const name = [stem, id ? receiptOf(file) : file].find((each) => !isTaken(each)) ?? (isGuest ? '' : file);
     const message = yield* acceptSteps(layout, { ...arrival(name), body: '', options: {}, rejection: error.message });
     return { drop, name, isRejected: true, message };
   }
@@ -68,8 +79,9 @@ export function finishPickup(layout: Layout, { drop, name, isRejected, ...taken 
     takeName(layout, { worker, name }, message.id);
   }
   message = retire(layout, publish(layout, message));
+  removeStub(layout, worker, file);
   if (!isUnchanged(drop)) return message;
-  if (isRejected) ifPresent(() => move(drop.path, layout.rejected(message.id, file)));
+  if (isRejected) ifPresent(() => move(drop.path, keptPath(layout, drop, message.id)));
   else discard(layout, drop, message.id);
   return message;
 }
@@ -97,18 +109,31 @@ const NOT_FILES = [
   ['isFIFO', 'a FIFO'],
 ] as const;
 
-function readDrop({ path, stats }: Drop): Buffer | undefined {
+function* readDrop<T>(layout: Layout, drop: Drop, use: (parsed: Parsed) => Steps<T>): Steps<T | undefined> {
+  const { file, path, stats } = drop;
   if (!stats.isFile()) {
     const what = NOT_FILES.find(([test]) => stats[test]())?.[1] ?? 'a socket or device';
     throw new SwarmqError(`it is ${what}, not a regular file`);
   }
-  if (stats.size > LIMITS.messageBytes) throw new SwarmqError(TOO_LARGE);
+  refuseHardLink(layout, drop);
   try {
-    return readRegular(path, LIMITS.messageBytes);
+    if (packetId(file)) return yield* withPacket(layout, path, use);
+    if (stats.size > LIMITS.messageBytes) throw new SwarmqError(TOO_LARGE);
+    const bytes = readRegular(path, LIMITS.messageBytes);
+    return bytes && (yield* use(parseDrop(file, bytes)));
   } catch (error) {
-    throw errorCode(error) === 'EACCES' ? new SwarmqError('swarmq has no permission to read it') : error;
+    if ((error as NodeJS.ErrnoException).path !== path) throw error;
+    if (errorCode(error) === 'EACCES') throw new SwarmqError('swarmq has no permission to read it');
+    if (isUnchanged(drop)) throw error;
+    return undefined;
   }
 }
+
+/** A guest's folder stays in the inbox under a name that is left alone: only the guest can move it out, or empty it. */
+const keptPath = (layout: Layout, drop: Drop, id: string): string =>
+  drop.stats.isDirectory() && isGuestDrop(layout, drop)
+    ? layout.inbox(drop.worker, `.rejected-${id}-${nonce()}`)
+    : layout.rejected(id, drop.file);
 
 /** Moves before it deletes: deleting by name could destroy a newer file of that name. */
 function discard(layout: Layout, { worker, path, stats }: Drop, id: string): void {

@@ -3,16 +3,34 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SwarmqError } from '../message/errors.ts';
 import { CONFIG_FILE } from './layout.ts';
+import { SELF } from './share.ts';
+
+/** The queue is another user's, who has shared it with this one. */
+export class GuestError extends SwarmqError {
+  readonly root: string;
+
+  constructor(root: string) {
+    super(`the queue at ${root} belongs to another user`, 'Its group can use only enqueue, wait and poll.');
+    this.root = root;
+  }
+}
+
+export function refuseGuest(folder: string): void {
+  const { uid, mode } = statSync(folder);
+  if (SELF !== 0 && uid !== SELF && (mode & 0o077) === 0o010) throw new GuestError(realpathSync(folder));
+}
 
 /** The queue's real path: the one that is named, else the nearest. */
 export function findRoot(named: string | undefined = process.env.SWARMQ_ROOT || undefined): string {
   if (named !== undefined) {
-    if (statSync(join(named, CONFIG_FILE), { throwIfNoEntry: false })) return realpathSync(named);
+    const config = statSync(join(named, CONFIG_FILE), { throwIfNoEntry: false });
+    if (config && config.uid !== SELF) refuseGuest(named);
+    if (config) return realpathSync(named);
     throw new SwarmqError(`${resolve(named)} is not a queue: it has no ${CONFIG_FILE}`, 'Make one with `swarmq init`.');
   }
   const found = queueAbove(process.cwd()) ?? queueOfMainCheckout();
   if (!found) throw new SwarmqError('no queue was found here or above', 'Run `swarmq init`, or pass --root.');
-  if (statSync(found).uid !== process.geteuid?.()) {
+  if (statSync(found).uid !== SELF) {
     throw new SwarmqError(`the queue at ${found} belongs to another user`, 'If you trust it, name it with --root.');
   }
   return realpathSync(found);
