@@ -27,6 +27,7 @@ const COMMANDS = {
   setup: () => import('./commands/setup.ts'),
   doctor: () => import('./commands/doctor.ts'),
   completion: () => import('./commands/completion.ts'),
+  service: () => import('./commands/service.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

@@ -1,0 +1,88 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Argument, Command, Option } from 'commander';
+import { loadQueue } from '../../src/broker/queue.ts';
+import * as service from '../../src/integrations/service/index.ts';
+import { EXIT, SwarmqError } from '../../src/message/errors.ts';
+import { layoutOf } from '../../src/store/layout.ts';
+import { findRoot } from '../../src/store/root.ts';
+import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
+import { print, printJson, say } from '../output.ts';
+
+interface Flags extends JsonFlag {
+  manager: service.ManagerName;
+  print?: boolean;
+}
+
+const RUNNABLE = { watch: () => import('./watch.ts') };
+
+export function define(program: Command): void {
+  const parent = program
+    .command('service')
+    .description('have systemd or launchd keep the watcher running')
+    .addHelpText('after', example('swarmq service install', 'swarmq service install --print --manager launchd'));
+  const add = (name: string, description: string): Command =>
+    parent
+      .command(name)
+      .description(description)
+      .addOption(new Option('--manager <name>').choices(Object.keys(service.MANAGERS)).default(service.USUAL_MANAGER))
+      .option(...JSON_FLAG);
+  add('install', 'write the service and start it, in place of any running watcher')
+    .option('--print', 'print the file, and change nothing')
+    .action(install);
+  add('status', 'say whether it is installed and running; exits 1 if not').action(status);
+  add('remove', 'stop the service and delete it').action(remove);
+  parent
+    .command('run', { hidden: true })
+    .addArgument(new Argument('<command>').choices(Object.keys(RUNNABLE)))
+    .action(run);
+}
+
+const targetOf = (root: string, { manager }: Flags): service.Target => ({
+  layout: layoutOf(root),
+  program: 'watcher',
+  manager,
+});
+
+async function install(flags: Flags, command: Command): Promise<void> {
+  const target = targetOf(loadQueue(rootOf(command)).layout.root, flags);
+  const cli = realpathSync(process.argv[1] ?? '');
+  if (flags.print) {
+    const text = service.renderService(target, cli);
+    return flags.json ? printJson({ text }) : print(text);
+  }
+  const result = await service.installService(target, cli);
+  if (flags.json) return printJson(result);
+  if (result.replaced) say(`Stopped the watcher that was running (pid ${result.replaced}); the service takes over.`);
+  say(`Installed and started ${result.file}\nCheck it with \`swarmq service status\`. Its log: ${result.logs}`);
+}
+
+function status(flags: Flags, command: Command): void {
+  const result = service.serviceStatus(targetOf(findRoot(rootOf(command)), flags));
+  const { name, state, installed, file, pid, running, logs } = result;
+  if (!running) process.exitCode = EXIT.failed;
+  const watcher = pid ? `running (pid ${pid})${running ? '' : ', not as the service'}` : 'not running';
+  const details = installed ? `file: ${file}\nlog: ${logs}` : '';
+  if (flags.json) printJson(result);
+  else print(`${name}: ${state}\nwatcher: ${watcher}\n${details}`);
+  if (!flags.json && !running) say('Start it with `swarmq service install`.');
+}
+
+function remove(flags: Flags, command: Command): void {
+  // A service outlives a queue that was deleted.
+  const named = rootOf(command) ?? (process.env.SWARMQ_ROOT || undefined);
+  const result = service.removeService(targetOf(named && !existsSync(named) ? resolve(named) : findRoot(named), flags));
+  if (flags.json) printJson(result);
+  else say(result.removed ? `Removed ${result.file}` : 'No service is installed for this queue.');
+  if (result.warning) say(`swarmq: ${result.warning}. If its watcher still runs, end it with \`swarmq stop\`.`);
+}
+
+/** Exits 0 where a restart would not help, as when another watcher runs: retrying would undo that one's `stop`. */
+async function run(name: keyof typeof RUNNABLE, _: unknown, command: Command): Promise<void> {
+  const program = new Command().setOptionValue('root', rootOf(command));
+  (await RUNNABLE[name]()).define(program);
+  await program.parseAsync([name], { from: 'user' }).catch((error) => {
+    if (!(error instanceof SwarmqError) || error.exitCode !== EXIT.usage) throw error;
+    say(`swarmq: ${error.message}`);
+  });
+}

@@ -1,0 +1,83 @@
+// Has the user's service manager keep one of a queue's programs running.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { EXIT, errorCode, SwarmqError } from '../../message/errors.ts';
+import { oneLine, shellQuote } from '../../message/text.ts';
+import type { Layout } from '../../store/layout.ts';
+import { launchd } from './launchd.ts';
+import type { Call, Manager } from './manager.ts';
+import { describeService, PROGRAMS, type ProgramName, serviceName } from './service.ts';
+import { systemd } from './systemd.ts';
+
+export const MANAGERS = { systemd, launchd };
+export type ManagerName = keyof typeof MANAGERS;
+export const USUAL_MANAGER: ManagerName = process.platform === 'darwin' ? 'launchd' : 'systemd';
+
+export interface Target {
+  layout: Layout;
+  program: ProgramName;
+  manager: ManagerName;
+}
+
+const ANSWER_MS = 60_000;
+
+/** `cli` is the path of swarmq's own script. */
+export const renderService = ({ layout, program, manager }: Target, cli: string): string =>
+  MANAGERS[manager].render(describeService(program, layout.root, cli));
+
+/** `replaced` is the pid of the one that was running, which the service takes over from. */
+export async function installService(target: Target, cli: string) {
+  const { manager, program, name, file } = locate(target);
+  const text = renderService(target, cli);
+  for (const path of [file, manager.logFile?.(name) ?? file]) mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(file, text, { mode: 0o644, flush: true });
+  const insist = (calls: Call[], nextStep: string): void => {
+    const failure = callAll(manager, calls);
+    if (failure) throw new SwarmqError(`${file} is written, but ${failure}`, nextStep, EXIT.broken);
+  };
+  // First, so that a watcher is not stopped for a manager that is not there.
+  insist(manager.register(name, file), 'Nothing was started or stopped.');
+  const replaced = program.pid(target.layout) ?? null;
+  await program.stop(target.layout);
+  insist(manager.start(name, file), `No ${target.program} is running; see \`${manager.logs(name)}\`.`);
+  return { name, file, replaced, logs: manager.logs(name) };
+}
+
+export function serviceStatus(target: Target) {
+  const { manager, program, name, file } = locate(target);
+  const { args, pattern, running } = manager.state;
+  const installed = existsSync(file);
+  const state = installed ? (pattern.exec(call(manager, args(name)).stdout ?? '')?.[1] ?? 'unknown') : 'not installed';
+  const pid = program.pid(target.layout) ?? null;
+  return { name, file, installed, state, running: state === running && pid !== null, pid, logs: manager.logs(name) };
+}
+
+/** The file goes even where the manager fails, and `warning` then says how it did. */
+export function removeService(target: Target) {
+  const { manager, name, file } = locate(target);
+  if (!existsSync(file)) return { name, file, removed: false, warning: null };
+  const warning = callAll(manager, manager.unregister(name, file));
+  rmSync(file);
+  const later = callAll(manager, manager.forget(name, file));
+  return { name, file, removed: true, warning: warning ?? later ?? null };
+}
+
+function locate(target: Target) {
+  const [manager, name] = [MANAGERS[target.manager], serviceName(target.program, target.layout.root)];
+  return { manager, program: PROGRAMS[target.program], name, file: manager.file(name) };
+}
+
+const call = ({ tool }: Manager, args: string[]) => spawnSync(tool, args, { encoding: 'utf8', timeout: ANSWER_MS });
+
+/** Stops at the first call that fails, and says why it did. */
+function callAll(manager: Manager, calls: Call[]): string | undefined {
+  for (const { args, mayFail } of calls) {
+    const { status, stderr, error } = call(manager, args);
+    if (errorCode(error) === 'ENOENT') return `${manager.tool} is not on PATH`;
+    if (status === 0 || mayFail) continue;
+    const cause = oneLine(error?.message ?? stderr).replace(/\.$/, '') || `exit status ${status}`;
+    return `\`${[manager.tool, ...args].map(shellQuote).join(' ')}\` failed: ${cause}`;
+  }
+  return undefined;
+}

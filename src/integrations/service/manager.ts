@@ -1,0 +1,28 @@
+import type { Service } from './service.ts';
+
+/** The arguments of one call of a manager's tool. */
+export interface Call {
+  args: string[];
+  mayFail?: true;
+}
+
+export type Calls = (name: string, file: string) => Call[];
+
+export interface Manager {
+  tool: string;
+  file(name: string): string;
+  /** Where the output goes, where that is a file. */
+  logFile?(name: string): string;
+  /** The command that shows the output. */
+  logs(name: string): string;
+  render(service: Service): string;
+  /** These start nothing, and fail where the manager cannot be reached. */
+  register: Calls;
+  start: Calls;
+  /** Before the file is deleted. */
+  unregister: Calls;
+  /** After it. */
+  forget: Calls;
+  /** A call, and the pattern whose group is the service's state in its output. */
+  state: { args(name: string): string[]; pattern: RegExp; running: string };
+}

@@ -1,0 +1,48 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { EXIT } from '../../message/errors.ts';
+import { oneLine } from '../../message/text.ts';
+import type { Call, Manager } from './manager.ts';
+
+export const systemd: Manager = {
+  tool: 'systemctl',
+  file: (name) => resolve(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), `systemd/user/${name}.service`),
+  logs: (name) => `journalctl --user -u ${name}`,
+  render: ({ description, swarmq, args, env }) => `# Written by \`swarmq service install\`, which replaces it.
+[Unit]
+Description=${oneLine(description).replaceAll('%', '%%')}
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart=${commandLine([...swarmq, ...args])}
+${Object.entries(env)
+  .map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`)
+  .join('\n')}
+Restart=on-failure
+RestartSec=1
+RestartPreventExitStatus=${EXIT.usage}
+
+[Install]
+WantedBy=default.target
+`,
+  // By its path, since the manager's XDG_CONFIG_HOME may not be the shell's.
+  register: (_, file) => [user('daemon-reload'), user('enable', file)],
+  start: (name) => [user('restart', `${name}.service`)],
+  unregister: (name) => [user('disable', '--now', `${name}.service`)],
+  forget: () => [user('daemon-reload')],
+  state: { args: (name) => user('is-active', `${name}.service`).args, pattern: /^(\S+)$/m, running: 'active' },
+};
+
+const user = (...args: string[]): Call => ({ args: ['--user', ...args] });
+
+function commandLine(argv: string[]): string {
+  // systemd refuses a program whose own path has these in it, but takes them in an argument.
+  const viaShell = /["'\\$\p{Cc}]/u.test(argv[0] ?? '') ? ['/bin/sh', '-c', 'exec "$0" "$@"'] : [];
+  return [...viaShell, ...argv].map((word) => quote(word).split('$').join('$$')).join(' ');
+}
+
+function quote(word: string): string {
+  const coded = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const escaped = word.replace(/["\\]/g, '\\$&').replace(/\p{Cc}/gu, coded);
+  return `"${escaped.replaceAll('%', '%%')}"`;
+}
