@@ -4,7 +4,7 @@
 import * as fs from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
-import { SwarmqError } from '../message/errors.ts';
+import { EXIT, SwarmqError } from '../message/errors.ts';
 import type { Parsed } from '../message/front-matter.ts';
 import { LIMITS, OPTIONS_TOO_LARGE } from '../message/limits.ts';
 import { digest, nonce } from '../message/names.ts';
@@ -15,6 +15,7 @@ import { isoTime, resolveTime } from '../message/time.ts';
 import type { Attachment } from './attachments.ts';
 import type { Steps } from './durable.ts';
 import { CAREFULLY, inFolder, parseRecord, remove, unless, withFile } from './files.ts';
+import { CAREFULLY, inFolder, parseRecord, remove, statOf, unless, withFile } from './files.ts';
 import type { Layout } from './layout.ts';
 import { READABLE } from './share.ts';
 
@@ -45,6 +46,8 @@ export function writePacket(layout: Layout, worker: string, id: string, contents
   const files = attachments.map(({ name, path }) => ({ name, size: fs.statSync(path).size }));
   const head = `${JSON.stringify({ options: asWritten(options), size: body.length, files })}\n`;
   if (Buffer.byteLength(head) > LIMITS.optionBytes) throw new SwarmqError(OPTIONS_TOO_LARGE);
+  if (!statOf(layout.inbox(worker)))
+    throw new SwarmqError(`the inbox of ${worker} is missing`, "The queue's owner can run `swarmq init`.", EXIT.broken);
   const file = `${id}+${nonce()}.swarmq`;
   const staged = layout.inbox(worker, `.${file}`);
   try {
