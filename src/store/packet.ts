@@ -14,7 +14,6 @@ import { decodeText } from '../message/text.ts';
 import { isoTime, resolveTime } from '../message/time.ts';
 import type { Attachment } from './attachments.ts';
 import type { Steps } from './durable.ts';
-import { CAREFULLY, inFolder, parseRecord, remove, unless, withFile } from './files.ts';
 import { CAREFULLY, inFolder, parseRecord, remove, statOf, unless, withFile } from './files.ts';
 import type { Layout } from './layout.ts';
 import { READABLE } from './share.ts';

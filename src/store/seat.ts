@@ -48,6 +48,9 @@ export const askToStop = (layout: Layout, { number }: WatcherRecord): void =>
 export async function takeSeat(layout: Layout, isBrief = false): Promise<Seat | undefined> {
   for (; !runningWatcher(layout); await sleep(5 + Math.random() * 20)) {
     const previous = readRecord(layout, latestNumber(layout));
+    // A heartbeat looks stale just after sleep or a change of the clock. Only a new watcher may act on that.
+    if (isBrief && previous && !previous.isBrief && statOf(lockPath(layout, previous)) && isSameProcess(previous))
+      break;
     const seat = !(previous && isAlive(layout, previous)) && (await contend(layout, isBrief));
     if (seat) return seat;
   }
@@ -99,5 +102,8 @@ function readRecord(layout: Layout, number: number): WatcherRecord | undefined {
 function isAlive(layout: Layout, record: WatcherRecord): boolean {
   const beat = statOf(lockPath(layout, record))?.mtimeMs;
   if (beat === undefined || Date.now() - Number(beat) > STALE_MS) return false;
-  return record.pidSpace !== system.pidSpace() || system.startOf(record.pid) === record.started;
+  return record.pidSpace !== system.pidSpace() || isSameProcess(record);
 }
+
+const isSameProcess = ({ pidSpace, pid, started }: WatcherRecord): boolean =>
+  pidSpace === system.pidSpace() && system.startOf(pid) === started;

@@ -1,32 +1,10 @@
 // One test for each row of the crash table in docs/storage.md, judged by what the pane received.
+
 import { readdirSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
+import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
-
-const PRELOAD = fileURLToPath(new URL('../support/crash.js', import.meta.url));
-const crashing = (when, step) => ({ node: ['--import', PRELOAD], env: { CRASH: JSON.stringify({ when, step }) } });
-
-const ENQUEUE_STEPS = {
-  'Stage the journal': ['before', 'linkSync .*/open/', 'absent'],
-  'Link it into `open/`': ['after', 'linkSync .*/tmp/.*/open/', 'accepted'],
-  'Link it into `mail/`': ['after', 'linkSync .*/mail/', 'accepted'],
-};
-
-const WATCHER_STEPS = {
-  'Accept a dropped file': ['after', 'linkSync .*/mail/'],
-  'Give it its name': ['after', 'renameSync .*/names/'],
-  'Move the file out of the inbox': ['after', 'renameSync .*/inbox/.*/pickup/'],
-  'Load the buffers': ['before', 'writeFileSync .*\\n.*"type":"claim"'],
-  'Append part of an entry': ['during', 'writeFileSync .*\\n.*"type":"claim"'],
-  'Append the claim': ['after', 'writeFileSync .*\\n.*"type":"claim"'],
-  'Paste the text': ['after', 'tmux .*paste-buffer -d -p'],
-  'Press Enter': ['after', 'tmux .*paste-buffer -d -b'],
-  'Append a state': ['after', 'writeFileSync .*\\n.*"state":"(delivered)"'],
-  "Write the state's marker": ['after', 'renameSync .*\\.done$'],
-  'Write `.status`': ['before', 'unlinkSync .*/open/'],
-};
 
 test('the table in the docs has these rows and no others', () => {
   const page = readFileSync(new URL('../../docs/storage.md', import.meta.url), 'utf8');

@@ -1,4 +1,5 @@
 // The queue's folder: who can get in, what it lies on, and whether what it holds can be read.
+
 import { accessSync, constants, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describeError } from '../../message/errors.ts';
@@ -7,6 +8,7 @@ import { shellQuote } from '../../message/text.ts';
 import { ifPresent, linkOnce, READ_ONLY, remove, stage, unless } from '../../store/files.ts';
 import { listInboxes } from '../../store/inbox.ts';
 import { openIds, readMessage } from '../../store/journal.ts';
+import { readShare } from '../../store/share.ts';
 import { advice, type Finding, fault, orElse, type With } from './finding.ts';
 
 const { R_OK, W_OK, X_OK } = constants;
@@ -28,7 +30,10 @@ export function checkPermissions({ layout }: With<'layout'>): Finding[] {
   const modeOf = (path: string): number => unless(READ_ONLY, () => ifPresent(() => statSync(path).mode)) ?? 0;
   const canEnter = (path: string): boolean =>
     path === root || ((modeOf(dirname(path)) & 0o011) !== 0 && canEnter(dirname(path)));
-  const open = [...folders, layout.config].filter((path) => canEnter(path) && modeOf(path) & 0o022);
+  const isShared = unless(READ_ONLY, () => readShare(layout)) !== undefined;
+  const open = [...folders, layout.config].filter(
+    (path) => canEnter(path) && modeOf(path) & (isShared && inboxes.includes(path) ? 0o002 : 0o022),
+  );
   const shut = folders.filter(
     (path) => !unless(READ_ONLY, () => [ifPresent(() => accessSync(path, R_OK | W_OK | X_OK))]),
   );
@@ -39,7 +44,9 @@ export function checkPermissions({ layout }: With<'layout'>): Finding[] {
       advice(`it belongs to another user (uid ${uid}), who can instruct its workers`, 'Run swarmq as its owner.'),
     shut.length > 0 && fault(`you cannot read and write ${shut.join(', ')}`, `chmod u+rwx ${words(shut)}`),
     open.length > 0 && fault(`other users can write to ${open.join(', ')}`, `chmod go-w ${words(open)}`),
-    open.length === 0 && (mode & 0o077) !== 0 && advice('other users can look into it', `swarmq init ${words([root])}`),
+    open.length === 0 &&
+      (mode & (isShared ? 0o067 : 0o077)) !== 0 &&
+      advice('other users can look into it', `swarmq init ${words([root])}`),
   ];
   return orElse(
     findings.filter((finding) => finding !== false),

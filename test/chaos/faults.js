@@ -1,0 +1,140 @@
+// Each thing that goes wrong. It is given a running round, and may leave its watcher dead.
+import { execFileSync } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
+import { until } from '../support/until.js';
+import { isAlive } from '../support/world.js';
+
+const HOUR = 3_600_000;
+
+const killAtStep = (step) => async (round) => {
+  const watcher = await round.replaceWatcher(crashing(...WATCHER_STEPS[step]), false);
+  await round.busyUntil(() => watcher.child.signalCode === 'SIGKILL');
+  round.kills++;
+};
+
+/** The faults that kill the watcher and nothing else. Most of a round is these. */
+export const KILLS = {
+  ...Object.fromEntries(Object.keys(WATCHER_STEPS).map((step) => [`kill after: ${step}`, killAtStep(step)])),
+
+  async 'kill at a random moment'(round) {
+    await round.replaceWatcher();
+    await round.busyFor(round.random.upTo(400));
+  },
+
+  async 'kill as it starts'(round) {
+    await round.replaceWatcher({}, false);
+    await sleep(round.random.upTo(250));
+  },
+};
+
+/** The others, each with how many tasks come to one of it. */
+export const MISHAPS = {
+  'freeze past the life of its lock': [
+    2500,
+    async (round) => {
+      const frozen = await round.replaceWatcher();
+      await round.busyFor(100 + round.random.upTo(200));
+      frozen.child.kill('SIGSTOP');
+      await until(async () => !(await round.world.json('status')).watcher.running, undefined, 60_000);
+      round.watcher = await round.world.watch();
+      await round.busyFor(round.random.upTo(300));
+      frozen.child.kill('SIGCONT');
+      await round.busyUntil(() => frozen.child.exitCode !== null);
+    },
+  ],
+
+  'kill the control client': [
+    300,
+    async (round) => {
+      await round.replaceWatcher();
+      await round.busyFor(round.random.upTo(300));
+      const client = await until(() => round.world.tmux('list-clients', '-F#{client_pid}'));
+      process.kill(Number(client), 'SIGKILL');
+      await round.progress();
+    },
+  ],
+
+  'kill a worker': [
+    2500,
+    async (round) => {
+      await round.replaceWatcher();
+      await round.busyFor(round.random.upTo(300));
+      const { pane, command } = round.random.pick(round.swarm.workers);
+      round.world.tmux('respawn-pane', '-k', '-t', pane, ...command);
+      round.cutOff++;
+      await round.progress();
+    },
+  ],
+
+  'kill tmux': [
+    5000,
+    async (round) => {
+      const { world, swarm } = round;
+      await round.replaceWatcher();
+      await round.busyFor(round.random.upTo(300));
+      const server = Number(world.tmux('display-message', '-p', '#{pid}'));
+      process.kill(server, 'SIGKILL');
+      round.cutOff += swarm.workers.length;
+      await until(() => !isAlive(server));
+      await swarm.start();
+      await round.progress();
+    },
+  ],
+
+  'kill enqueue midway': [
+    100,
+    async ({ world, swarm, random }) => {
+      const { address, name, body } = swarm.next();
+      const args = ['enqueue', address, body, '--id', name];
+      const atStep = random.pick([...Object.values(ENQUEUE_STEPS), undefined]);
+      const { child, done } = world.start(args, atStep && crashing(...atStep));
+      if (!atStep) setTimeout(() => child.kill('SIGKILL'), random.upTo(200));
+      await done;
+      await world.ok(...args);
+    },
+  ],
+
+  'fill the disk': [
+    1000,
+    async (round) => {
+      const { world } = round;
+      await round.replaceWatcher();
+      await round.busyFor(round.random.upTo(200));
+      round.swarm.feed(Number.POSITIVE_INFINITY);
+      const fill = () => {
+        try {
+          execFileSync('sh', ['-c', 'cat /dev/zero >> "$0"', world.path('filler')], { stdio: 'ignore' });
+        } catch {
+          // It stops when the disk is full.
+        }
+      };
+      writeFileSync(world.path('filler'), '');
+      for (const _ of [1, 2, 3]) await sleep(300, fill());
+      rmSync(world.path('filler'));
+      await round.progress();
+    },
+  ],
+
+  'drop file events': [
+    500,
+    async (round) => {
+      await round.replaceWatcher({ node: ['--import', fileURLToPath(new URL('deaf.js', import.meta.url))] });
+      await round.progress(60);
+    },
+  ],
+
+  'move the clock': [
+    500,
+    async (round) => {
+      const clock = round.world.clock();
+      await round.replaceWatcher(clock);
+      for (const hours of [3, -3, 0]) {
+        clock.set(hours * HOUR);
+        await round.progress();
+      }
+    },
+  ],
+};

@@ -1,0 +1,28 @@
+// The rows of the crash table in docs/storage.md, as patterns for crash.js.
+import { fileURLToPath } from 'node:url';
+
+const PRELOAD = fileURLToPath(new URL('crash.js', import.meta.url));
+export const crashing = (when, step) => ({
+  node: ['--import', PRELOAD],
+  env: { CRASH: JSON.stringify({ when, step }) },
+});
+
+export const ENQUEUE_STEPS = {
+  'Stage the journal': ['before', 'linkSync .*/open/', 'absent'],
+  'Link it into `open/`': ['after', 'linkSync .*/tmp/.*/open/', 'accepted'],
+  'Link it into `mail/`': ['after', 'linkSync .*/mail/', 'accepted'],
+};
+
+export const WATCHER_STEPS = {
+  'Accept a dropped file': ['after', 'linkSync .*/mail/'],
+  'Give it its name': ['after', 'renameSync .*/names/'],
+  'Move the file out of the inbox': ['after', 'renameSync .*/inbox/.*/pickup/'],
+  'Load the buffers': ['before', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Append part of an entry': ['during', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Append the claim': ['after', 'writeFileSync .*\\n.*"type":"claim"'],
+  'Paste the text': ['after', 'tmux .*paste-buffer -d -p'],
+  'Press Enter': ['after', 'tmux .*paste-buffer -d -b'],
+  'Append a state': ['after', 'writeFileSync .*\\n.*"state":"(delivered)"'],
+  "Write the state's marker": ['after', 'renameSync .*\\.done$'],
+  'Write `.status`': ['before', 'unlinkSync .*/open/'],
+};
