@@ -1,5 +1,6 @@
-// Bundles the CLI. Each command is a chunk of its own, so a quick one does not pay to load the watcher.
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+// Bundles the CLI and the library. Each command is a chunk of its own, so a quick one does not pay to load the watcher.
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const OPTIONS = {
@@ -31,12 +32,16 @@ try {
   await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
   const hook = { 'swarmq-hook': 'cli/hook.ts', 'hook-steer': 'src/broker/steer.ts' };
   await build({ ...OPTIONS, outdir: staged, entryPoints: hook, plugins: [LEAN_HOOK] });
+  await build({ ...OPTIONS, outdir: staged, entryPoints: { index: 'src/index.ts' } });
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(staged);
   for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);
   for (const file of readdirSync('dist')) {
     if (file.endsWith('.js') && !built.includes(file)) rmSync(`dist/${file}`, { force: true });
   }
+  execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.types.json', '--outDir', staged], { stdio: 'inherit' });
+  rmSync('dist/types', { recursive: true, force: true });
+  cpSync(staged, 'dist/types', { recursive: true });
 } finally {
   rmSync(staged, { recursive: true });
 }

@@ -1,0 +1,116 @@
+// The library's calls, on a queue folder of this machine.
+import { cancel } from '../broker/cancel.ts';
+import { choose } from '../broker/choose.ts';
+import { enqueue } from '../broker/enqueue.ts';
+import { followEvents } from '../broker/events.ts';
+import { cancelAndInterrupt } from '../broker/interrupt.ts';
+import { findMessage } from '../broker/lookup.ts';
+import { withPanes } from '../broker/panes.ts';
+import { type Queue as Folder, loadQueue } from '../broker/queue.ts';
+import { reply } from '../broker/reply.ts';
+import { report } from '../broker/report.ts';
+import { readStatus } from '../broker/status.ts';
+import { summariser, withDialog } from '../broker/summary.ts';
+import { waitFor } from '../broker/wait.ts';
+import { runWatcher } from '../broker/watcher.ts';
+import { describeError, EXIT, SwarmqError, shown } from '../message/errors.ts';
+import { workerOf } from '../message/message.ts';
+import { fieldsOf, readOptions } from '../message/options.ts';
+import { checkBody } from '../message/parse.ts';
+import { readConfig } from '../store/config.ts';
+import { type Cursor, endOfEvents, type QueueEvent } from '../store/events.ts';
+import type { Stored } from '../store/journal.ts';
+import type { Layout } from '../store/layout.ts';
+import { readReport, readText, readTimeout } from './arguments.ts';
+import type { CallOptions, Queue, Result, WaitOptions } from './interface.ts';
+
+/** Opens the queue at `root`, else the one that the CLI would find. It holds nothing, so there is nothing to close. */
+export async function openQueue({ root, signal }: CallOptions<{ root: string }> = {}): Promise<Queue> {
+  const { layout } = await attempt(signal, () => loadQueue(root));
+  // Each call reads the settings again, since workers come and go.
+  const call = <T>(signal: AbortSignal | undefined, work: (folder: Folder) => T | Promise<T>): Promise<T> =>
+    attempt(signal, () => work(loadQueue(layout.root)));
+
+  return {
+    root: layout.root,
+
+    enqueue: (worker, body, { signal, ...options } = {}) =>
+      call(signal, (folder) =>
+        summariser(folder)(enqueue(folder, worker, readText(body), readOptions(fieldsOf(options)))),
+      ),
+
+    wait: ((ids: string | readonly string[], options: CallOptions<WaitOptions> = {}) =>
+      call(options.signal, async (folder) => {
+        const results = await wait(folder, [ids].flat(), options);
+        return Array.isArray(ids) ? results : results[0];
+      })) as Queue['wait'],
+
+    reply: (target, body, { queue, ttl, dialog, signal } = {}) =>
+      call(signal, async (folder) => {
+        if (ttl !== undefined && !queue) throw new SwarmqError('ttl needs queue');
+        const options = { queue, dialog, signal, ...readOptions(fieldsOf({ ttl })) };
+        const text = checkBody(readText(body));
+        const { message, held } = await withPanes(layout, (panes) => reply(folder, panes, target, text, options));
+        return { ...summariser(folder)(message), ...(held && { reason: held }) };
+      }),
+
+    choose: (target, option, { dialog, signal } = {}) =>
+      call(signal, (folder) => choose(folder, target, String(option), dialog)),
+
+    report: (id, state, text = '', { signal } = {}) =>
+      call(signal, (folder) => summariser(folder)(report(folder, id, readReport(state), readText(text)))),
+
+    cancel: (ref, { interrupt, signal } = {}) =>
+      call(signal, async (folder) => {
+        const { id } = findMessage(folder, ref);
+        const warning = await (interrupt ? cancelAndInterrupt(folder, id) : cancel(folder, id).then(() => undefined));
+        return { ...summariser(folder)(findMessage(folder, id)), ...(warning && { warning }) };
+      }),
+
+    status: ({ signal } = {}) => call(signal, readStatus),
+
+    // A generator starts only when it is first asked, which is too late to mark the place.
+    events: ({ past, signal } = {}) => eventsAfter(layout, past ? undefined : endOfEvents(layout), signal),
+
+    watch: ({ signal = new AbortController().signal, onReady = () => {}, log = () => {} } = {}) =>
+      call(signal, (folder) => runWatcher(folder, { signal, onReady, log })),
+  };
+}
+
+async function wait(folder: Folder, refs: string[], options: CallOptions<WaitOptions>): Promise<Result[]> {
+  const { any, final, timeout, signal } = options;
+  if (refs.length === 0) throw new SwarmqError('no message was named');
+  // A dialog is seen only on a known worker, and a pool's new member can take the task during the wait.
+  const onProgress = (messages: Stored[]): void => {
+    if (messages.some((message) => message.attempt && !folder.config.workers.has(workerOf(message))))
+      folder.config = readConfig(folder.layout);
+  };
+  const timeoutMs = readTimeout(timeout);
+  const { messages, dialogs } = await waitFor(folder, refs, { any, final, timeoutMs, signal, onProgress });
+  if (messages.length === 0)
+    throw new SwarmqError(`the file for ${shown(refs.join())} is still being written`, undefined, EXIT.timeout);
+  return messages.map(summariser(folder)).map((summary) => withDialog(summary, dialogs));
+}
+
+async function* eventsAfter(layout: Layout, after?: Cursor, signal?: AbortSignal): AsyncGenerator<QueueEvent> {
+  try {
+    for await (const [event] of followEvents(layout, { after, follow: true, signal })) yield event;
+  } catch (error) {
+    throw asSwarmqError(error);
+  }
+}
+
+async function attempt<T>(signal: AbortSignal | undefined, work: () => T | Promise<T>): Promise<T> {
+  signal?.throwIfAborted();
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof SwarmqError)) signal?.throwIfAborted();
+    throw asSwarmqError(error);
+  }
+}
+
+const asSwarmqError = (cause: unknown): SwarmqError =>
+  cause instanceof SwarmqError
+    ? cause
+    : Object.assign(new SwarmqError(describeError(cause), undefined, EXIT.broken), { cause });
