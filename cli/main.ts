@@ -25,6 +25,7 @@ const COMMANDS = {
   prune: () => import('./commands/prune.ts'),
   peek: () => import('./commands/peek.ts'),
   setup: () => import('./commands/setup.ts'),
+  mcp: () => import('./commands/mcp.ts'),
   doctor: () => import('./commands/doctor.ts'),
   completion: () => import('./commands/completion.ts'),
   service: () => import('./commands/service.ts'),

@@ -32,7 +32,9 @@ try {
   await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
   const hook = { 'swarmq-hook': 'cli/hook.ts', 'hook-steer': 'src/broker/steer.ts' };
   await build({ ...OPTIONS, outdir: staged, entryPoints: hook, plugins: [LEAN_HOOK] });
-  await build({ ...OPTIONS, outdir: staged, entryPoints: { index: 'src/index.ts' } });
+  // Apart too: the MCP SDK would swell the chunks of zod that every command loads.
+  const apart = { index: 'src/index.ts', 'mcp-server': 'src/integrations/mcp/server.ts' };
+  await build({ ...OPTIONS, outdir: staged, entryPoints: apart });
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(staged);
   for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);

@@ -14,6 +14,7 @@ const schema = z.strictObject({
   profiles: z.nullish(z.record(z.string().check(z.regex(NAME)), z.looseObject({}))),
   on_attention: z.optional(command),
   held_after: z.prefault(duration, '10m'),
+  mcp_choose: z.prefault(z.boolean('true or false'), false),
 });
 
 export type Preferences = z.output<typeof schema>;

@@ -1,0 +1,136 @@
+import * as z from 'zod/mini';
+import { peek } from '../../broker/peek.ts';
+import { loadPreferences } from '../../broker/preferences.ts';
+import { loadQueue } from '../../broker/queue.ts';
+import type { Queue } from '../../index.ts';
+import { readTimeout } from '../../library/arguments.ts';
+import { SwarmqError } from '../../message/errors.ts';
+import { OPTIONS } from '../../message/options.ts';
+import { REPORTS } from '../../message/states.ts';
+import { readMessage } from '../../store/journal.ts';
+import { layoutOf } from '../../store/layout.ts';
+import { CHOOSING_IS_OFF, withAdvice } from './advice.ts';
+
+export interface Tool<Input extends z.ZodMiniType = z.ZodMiniType> {
+  description: string;
+  input: Input;
+  /** It acts in the sender's name. */
+  sends?: true;
+  /** The command that prints what was cut from a result. */
+  rest: string;
+  run(queue: Queue, input: z.output<Input>, signal: AbortSignal): Promise<object>;
+}
+
+/** Clients commonly give up on a call after 60 s. */
+const WAIT_MS = 45_000;
+const SHOW = 'swarmq show ID';
+
+const tool = <Input extends z.ZodMiniType>(row: Tool<Input>): Tool => row;
+const text = (help: string) => z.string().check(z.describe(help));
+const maybe = <T extends z.ZodMiniType>(type: T, help: string) => z.optional(type).check(z.describe(help));
+
+/** Only their types: the library checks the values, and words the faults as the CLI does. */
+const messageOptions = Object.fromEntries(
+  Object.entries(OPTIONS).map(([name, option]) => {
+    const type = 'isList' in option ? z.array(z.string()) : option.value ? z.string() : z.boolean();
+    return [name, maybe(type, option.value === 'duration' ? `a duration with its unit: ${option.help}` : option.help)];
+  }),
+);
+
+export const TOOLS: Record<string, Tool> = {
+  enqueue: tool({
+    description:
+      'Send a task to another agent, a pool or a shell, and get its id at once. Then call `wait`, or pass `notify` ' +
+      'and end your turn: the result then comes to you as a message.',
+    input: z.strictObject({
+      worker: text('a worker or a pool, from `status`'),
+      body: text('all that the worker needs, since it cannot see your conversation; for a shell, a script'),
+      ...messageOptions,
+    }),
+    sends: true,
+    rest: SHOW,
+    async run(queue, { worker, body, ...options }, signal) {
+      const message = await queue.enqueue(worker, body, { ...options, signal });
+      const isUnheard = 'notify' in options && options.notify && !readMessage(layoutOf(queue.root), message.id)?.notify;
+      const warning = 'Nobody will be notified: that needs a task, from an agent. Give your worker name as `from`.';
+      return { ...withAdvice(message), ...(isUnheard ? { warning } : {}) };
+    },
+  }),
+
+  wait: tool({
+    description:
+      'Wait until messages end or ask a question, and get their `state` and `text`. It returns within ' +
+      `${WAIT_MS / 1000} s in any case, and cancels nothing: call it again for those that have not ended.`,
+    input: z.strictObject({
+      ids: z.array(z.string()).check(z.minLength(1), z.maxLength(20)),
+      any: maybe(z.boolean(), 'return when the first has ended'),
+      final: maybe(z.boolean(), 'wait through questions'),
+      timeout: maybe(z.string(), 'return sooner than that: a duration such as 10s, or 0s to look only'),
+    }),
+    rest: SHOW,
+    async run(queue, { ids, timeout, ...options }, signal) {
+      const ms = Math.ceil(Math.min(readTimeout(timeout) ?? WAIT_MS, WAIT_MS));
+      return (await queue.wait(ids, { ...options, timeout: `${ms}ms`, signal })).map(withAdvice);
+    },
+  }),
+
+  reply: tool({
+    description: 'Answer a worker that waits or asked for help. Text never picks an option of a dialog.',
+    input: z.strictObject({
+      to: text("a task's id, or a worker"),
+      body: maybe(z.string(), 'the answer'),
+      queue: maybe(z.boolean(), 'hold it until the worker next waits, if it is busy now'),
+      ttl: maybe(z.string(), 'how long a queued reply may wait (default: 10m)'),
+      choose: maybe(z.string(), "in place of body: an option's number or label. Off unless the user has turned it on"),
+      dialog: maybe(z.string(), "the dialog's token, from `wait` or `peek`; `choose` needs it"),
+    }),
+    sends: true,
+    rest: SHOW,
+    async run(queue, { to, body, choose, dialog, ...holding }, signal) {
+      if (choose === undefined) return queue.reply(to, body ?? '', { ...holding, dialog, signal });
+      if (!loadPreferences().mcp_choose) throw new SwarmqError(CHOOSING_IS_OFF);
+      if (!dialog) throw new SwarmqError("choose needs the dialog's token", 'Pass it as `dialog`, from `peek`.');
+      if (body || holding.queue) throw new SwarmqError('choose picks an option now, and takes no body and no queue');
+      return queue.choose(to, choose, { dialog, signal });
+    },
+  }),
+
+  report: tool({
+    description: 'Say how a task that you were given stands: started, waiting, in need of help, done or failed.',
+    input: z.strictObject({
+      id: text('the id after [TASK]'),
+      state: z.enum(REPORTS),
+      text: maybe(z.string(), 'the result, or the question'),
+    }),
+    rest: SHOW,
+    async run(queue, { id, state, text }, signal) {
+      const { text: _, ...message } = await queue.report(id, state, text, { signal });
+      return message;
+    },
+  }),
+
+  status: tool({
+    description: 'List the workers and pools, what each is doing, and why mail is held.',
+    input: z.strictObject({}),
+    rest: 'swarmq status --json',
+    run: (queue, _, signal) => queue.status({ signal }),
+  }),
+
+  peek: tool({
+    description: "See a worker's screen and state, and the options and token of an open dialog.",
+    input: z.strictObject({ worker: z.string() }),
+    rest: 'swarmq peek WORKER',
+    async run(queue, { worker }) {
+      const { fixture: _, ...seen } = await peek(loadQueue(queue.root), worker);
+      return seen;
+    },
+  }),
+
+  cancel: tool({
+    description: 'Close an unfinished message, and free its worker.',
+    input: z.strictObject({ id: z.string(), interrupt: maybe(z.boolean(), "also stop the worker's turn") }),
+    sends: true,
+    rest: SHOW,
+    run: (queue, { id, interrupt }, signal) => queue.cancel(id, { interrupt, signal }),
+  }),
+};
