@@ -8,8 +8,9 @@ const answer: Answer = (output) =>
     process.stdout.on('error', reject).write(JSON.stringify(output), (error) => (error ? reject(error) : resolve()));
   });
 
-try {
+// A hook must never fail its agent.
+main().catch(() => undefined);
+
+async function main(): Promise<void> {
   await handle((await json(process.stdin)) as Payload, answer);
-} catch {
-  // A hook must never fail its agent.
 }

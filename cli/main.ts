@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { describeError, EXIT, errorCode, SwarmqError } from '../src/message/errors.ts';
@@ -54,17 +53,19 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => errorCode(error) === 'EPIPE' || process.exit(EXIT.broken));
 }
 
-try {
+main().catch((error) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
+  else {
+    say(`swarmq: ${describeError(error)}`);
+    process.exitCode = error instanceof SwarmqError ? error.exitCode : EXIT.broken;
+  }
+});
+
+async function main(): Promise<void> {
   // Only the command that is run is loaded. Completion needs to see them all.
   const [first, , third] = process.argv.slice(2);
   const asked = first === '--root' ? third : first;
   const named = Object.entries(COMMANDS).filter(([name]) => name === asked && name !== 'completion');
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).define(program);
   await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
-  else {
-    say(`swarmq: ${describeError(error)}`);
-    process.exitCode = error instanceof SwarmqError ? error.exitCode : EXIT.broken;
-  }
 }

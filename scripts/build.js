@@ -1,49 +1,82 @@
-// Bundles the CLI and the library. Each command is a chunk of its own, so a quick one does not pay to load the watcher.
+// Bundles the CLI, the hook and the library. Programs are CommonJS, one file each, which Node starts much sooner.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 
-const OPTIONS = {
-  bundle: true,
-  minifySyntax: true,
-  minifyWhitespace: true,
+const COMMON = { bundle: true, minifySyntax: true, minifyWhitespace: true, platform: 'node', target: 'node20' };
+
+const PROGRAM = {
+  ...COMMON,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': '$url' },
+  banner: { js: "'use strict';const $url=require('node:url').pathToFileURL(__filename).href;" },
+  // A built-in that nothing in the bundle uses is then not loaded.
+  plugins: [
+    {
+      name: 'lean',
+      setup: ({ onResolve }) => onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
+    },
+  ],
+};
+
+const LIBRARY = {
+  ...COMMON,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
   // Some dependencies are CommonJS, and ask for Node's own modules with require.
   banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
 };
 
-// The hook runs at every tool call. It shares no chunk, so it loads one small file and only the built-ins that it uses.
-const LEAN_HOOK = {
-  name: 'lean-hook',
-  setup({ onResolve }) {
+// The hook runs at every tool call, so what it seldom needs is a file of its own.
+const STEERING_APART = {
+  name: 'steering-apart',
+  setup: ({ onResolve }) =>
     onResolve({ filter: /broker\/steer\.ts$/ }, ({ kind }) =>
-      kind === 'dynamic-import' ? { path: './hook-steer.js', external: true } : undefined,
-    );
-    onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false }));
-  },
+      kind === 'dynamic-import' ? { path: './hook-steer.cjs', external: true } : undefined,
+    ),
 };
 
+async function buildCli(outdir) {
+  const { outputFiles } = await build({ ...PROGRAM, entryPoints: ['cli/main.ts'], write: false });
+  const [{ text }] = outputFiles;
+  const name = `cli-${createHash('sha256').update(text).digest('hex').slice(0, 12)}`;
+  writeFileSync(`${outdir}/${name}.js`, `(function(require,__filename){${text}\n})`);
+  execFileSync(process.execPath, ['scripts/precompile.js', resolve(outdir, `${name}.js`)], { stdio: 'pipe' });
+  await build({
+    ...PROGRAM,
+    outdir,
+    entryPoints: { swarmq: 'cli/launch.ts' },
+    banner: {},
+    define: { BUNDLE: `"${name}"` },
+  });
+}
+
 mkdirSync('dist', { recursive: true });
-const staged = mkdtempSync('dist/.build-');
+const outdir = mkdtempSync('dist/.build-');
 try {
-  const entryPoints = { swarmq: 'cli/main.ts', 'stand-in': 'cli/demo/stand-in.ts' };
-  await build({ ...OPTIONS, outdir: staged, entryPoints, splitting: true });
-  const hook = { 'swarmq-hook': 'cli/hook.ts', 'hook-steer': 'src/broker/steer.ts' };
-  await build({ ...OPTIONS, outdir: staged, entryPoints: hook, plugins: [LEAN_HOOK] });
-  // Apart too: the MCP SDK would swell the chunks of zod that every command loads.
-  const apart = { index: 'src/index.ts', 'mcp-server': 'src/integrations/mcp/server.ts' };
-  await build({ ...OPTIONS, outdir: staged, entryPoints: apart });
+  const entryPoints = {
+    'swarmq-hook': 'cli/hook.ts',
+    'hook-steer': 'src/broker/steer.ts',
+    'mcp-server': 'src/integrations/mcp/server.ts',
+    'stand-in': 'cli/demo/stand-in.ts',
+  };
+  await build({ ...PROGRAM, outdir, entryPoints, plugins: [STEERING_APART, ...PROGRAM.plugins] });
+  await build({ ...LIBRARY, outdir, entryPoints: ['src/index.ts'] });
+  await buildCli(outdir);
   // File by file, so that a command which starts meanwhile finds a bundle.
-  const built = readdirSync(staged);
-  for (const file of built) renameSync(`${staged}/${file}`, `dist/${file}`);
+  const built = readdirSync(outdir).sort();
+  for (const file of built) renameSync(`${outdir}/${file}`, `dist/${file}`);
   for (const file of readdirSync('dist')) {
-    if (file.endsWith('.js') && !built.includes(file)) rmSync(`dist/${file}`, { force: true });
+    if (/\.(c?js|cache)$/.test(file) && !built.includes(file)) rmSync(`dist/${file}`, { force: true });
   }
-  execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.types.json', '--outDir', staged], { stdio: 'inherit' });
+  execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.types.json', '--outDir', `${outdir}/types`], {
+    stdio: 'inherit',
+  });
   rmSync('dist/types', { recursive: true, force: true });
-  cpSync(staged, 'dist/types', { recursive: true });
+  renameSync(`${outdir}/types`, 'dist/types');
 } finally {
-  rmSync(staged, { recursive: true });
+  rmSync(outdir, { recursive: true });
 }

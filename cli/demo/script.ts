@@ -6,7 +6,7 @@ import { shellQuote } from '../../src/message/text.ts';
 import { print } from '../output.ts';
 import { demoFailure, type Stage } from './stage.ts';
 
-const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
+const STAND_IN = fileURLToPath(new URL('stand-in.cjs', import.meta.url));
 
 export async function playDemo({ folder, tmux, swarmq, until }: Stage): Promise<void> {
   const read = (path: string): string =>

@@ -14,6 +14,7 @@ export function layoutOf(root: string) {
     config: join(root, CONFIG_FILE),
     log: join(root, 'store/watcher.log'),
     events: join(root, 'store/events.jsonl'),
+    group: join(root, 'store/group'),
     told: join(root, 'store/told'),
     inbox: under('inbox'),
     outbox: under('outbox'),

@@ -1,7 +1,6 @@
 // Who a queue is shared with, and what each folder lets them do. docs/sharing.md has the table in words.
 import { spawnSync } from 'node:child_process';
 import { type BigIntStats, chmodSync, lchownSync } from 'node:fs';
-import { join } from 'node:path';
 import { readNote, remove, replaceFile, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
 
@@ -32,16 +31,14 @@ export const READABLE = 0o644;
 export const SELF = process.geteuid?.() ?? 0;
 
 // Not in swarmq.yaml, which git takes to other machines, and not in a mode, which `init` has to mend.
-const recordPath = (layout: Layout): string => join(layout.root, 'store/group');
-
 export function readShare(layout: Layout): Share | undefined {
-  const group = Number.parseInt(readNote(recordPath(layout)) ?? '', 10);
+  const group = Number.parseInt(readNote(layout.group) ?? '', 10);
   return group >= 0 ? { group, owner: Number(statOf(layout.root)?.uid) } : undefined;
 }
 
 export function writeShare(layout: Layout, group: number | null): void {
-  if (group === null) remove(recordPath(layout));
-  else replaceFile(layout, recordPath(layout), `${group}\n`, true);
+  if (group === null) remove(layout.group);
+  else replaceFile(layout, layout.group, `${group}\n`, true);
 }
 
 export const hasMode = (stats: BigIntStats | undefined, { mode }: Access): boolean =>

@@ -85,7 +85,7 @@ export async function commands(world, figure) {
     enqueue: [[CLI, 'enqueue', 'w', 'Work'], 2.5, 1.3],
     report: [[CLI, 'report', 'job', 'ack'], 2.5, 1.3],
     poll: [[CLI, 'poll', 'job'], 2.5, 1.3],
-    'The hook': [[join(dirname(CLI), 'swarmq-hook.js')], 2],
+    'The hook': [[join(dirname(CLI), 'swarmq-hook.cjs')], 2],
   };
   for (const [name, [args, ...limits]] of Object.entries(COMMANDS)) {
     const pairs = Array.from({ length: 40 }, () => [timeNode(world, args, payload), timeNode(world, ['-e', ''])]);

@@ -123,7 +123,7 @@ test('hooks that point at a Node or a swarmq that has moved are faults, which se
   );
   edit(join(world.folder, '.claude/settings.local.json'), process.execPath, "'/old place/node'");
   edit(join(world.folder, '.opencode/plugins/swarmq.js'), '/swarmq-hook.js', '/old/swarmq-hook.js');
-  edit(join(world.env.HOME, '.codex/hooks.json'), '/swarmq-hook.js', '/old/swarmq-hook.js');
+  edit(join(world.env.HOME, '.codex/hooks.json'), '/swarmq-hook.cjs', '/old/swarmq-hook.cjs');
   world.write(join(world.folder, '.qwen/settings.json'), '{');
   const report = await clinic.doctor({ cwd: clinic.bin });
   expect(report).toContain(`a Node that has moved: /old place/node => cd ${world.folder} && swarmq setup claude`);

@@ -7,7 +7,7 @@ import { CLI } from '../support/project.js';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
 
-const HOOK = join(dirname(CLI), 'swarmq-hook.js');
+const HOOK = join(dirname(CLI), 'swarmq-hook.cjs');
 
 /** Gives the hook's answer, if it has one. */
 function ask(world, payload) {

@@ -42,8 +42,11 @@ class Site extends Project {
     this.put(`${copy}/package.json`, '{"type":"module"}');
     this.put('../heard', '');
     const log = JSON.stringify(this.at('../heard'));
-    this.put(`${copy}/swarmq-hook.js`, `import f from 'node:fs'; f.appendFileSync(${log}, f.readFileSync(0) + '\\n');`);
-    fs.symlinkSync(this.at(`${copy}/swarmq.js`), this.at('../bin/swarmq'));
+    this.put(
+      `${copy}/swarmq-hook.cjs`,
+      `const f = require('node:fs'); f.appendFileSync(${log}, f.readFileSync(0) + '\\n');`,
+    );
+    fs.symlinkSync(this.at(`${copy}/swarmq.cjs`), this.at('../bin/swarmq'));
     const options = { cwd: this.folder, env: this.env, stdio: 'pipe' };
     execFileSync(process.execPath, [this.at('../bin/swarmq'), 'setup', ...args], options);
     return () => this.text('../heard').split('\n').filter(Boolean).map(JSON.parse);

@@ -154,6 +154,6 @@ test('init refuses a group that it cannot use, and warns where it has no ACLs', 
   await world.shell('sh');
   const { stderr } = await world.start(['init', '--group', `${GROUP}`], { env: { PATH: '/nowhere' } }).done;
   expect(stderr).toContain('setfacl is missing');
-  await world.sh(GUEST, `umask 077; ${world.node} ../bin/swarmq.js enqueue sh true --id plain`);
+  await world.sh(GUEST, `umask 077; ${world.node} ../bin/swarmq.cjs enqueue sh true --id plain`);
   expect(await world.json('poll', 'plain')).toMatchObject({ state: 'queued', from: `${GUEST}` });
 });

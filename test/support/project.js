@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { until } from './until.js';
 
-export const CLI = fileURLToPath(new URL('../../dist/swarmq.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../../dist/swarmq.cjs', import.meta.url));
 
 export class Project {
   #children = new Set();

@@ -47,7 +47,7 @@ class SharedWorld extends World {
   }
 
   start(args, { uid = OWNER, ...options } = {}) {
-    return this.#spawn(uid, [this.node, join(this.folder, 'bin/swarmq.js'), ...args], options);
+    return this.#spawn(uid, [this.node, join(this.folder, 'bin/swarmq.cjs'), ...args], options);
   }
 
   as(uid, ...args) {

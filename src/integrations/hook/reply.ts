@@ -25,7 +25,7 @@ export function typedReply({ hook_event_name: event, prompt = '' }: Payload): Re
 export async function runReply({ worker, text }: Reply, cwd: string | undefined): Promise<string> {
   if (!text) return 'Usage: /reply WORKER TEXT';
   const { spawnSync } = await import('node:child_process');
-  const cli = fileURLToPath(new URL('swarmq.js', import.meta.url));
+  const cli = fileURLToPath(new URL('swarmq.cjs', import.meta.url));
   const options = { cwd, input: text, encoding: 'utf8', timeout: (REPLY_TIMEOUT_S - 5) * 1000 } as const;
   const { stderr, error } = spawnSync(process.execPath, [cli, 'reply', '--', worker, '-'], options);
   return stderr?.trim() || `swarmq: the reply was not confirmed (${error?.message}). See \`swarmq list\`.`;

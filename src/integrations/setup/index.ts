@@ -26,7 +26,7 @@ export interface AgentSetup {
 
 /** Installs or removes each agent's hooks, instructions and permissions, and says what that changes. */
 export function setUp({ agents, project, programs, queue, user = false, remove, dryRun }: SetupOptions): AgentSetup[] {
-  const hook = [process.execPath, join(programs, `${HOOK_NAME}.js`)];
+  const hook = [process.execPath, join(programs, `${HOOK_NAME}.cjs`)];
   const context = { user, project, hook, bodies: queue?.layout.bodies() };
   const edits = planEdits(agents, context, remove ? 'remove' : 'add');
   if (!dryRun) applyEdits(edits);
