@@ -26,7 +26,8 @@ export function define(program: Command): void {
       .command(name)
       .description(description)
       .addOption(new Option('--manager <name>').choices(Object.keys(service.MANAGERS)).default(service.USUAL_MANAGER))
-      .option(...JSON_FLAG);
+      .option(...JSON_FLAG)
+      .addHelpText('after', example(`swarmq service ${name}`));
   add('install', 'write the service and start it, in place of any running watcher')
     .option('--print', 'print the file, and change nothing')
     .action(install);

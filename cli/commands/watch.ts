@@ -17,6 +17,8 @@ export const define = (program: Command): Command =>
     });
 
 async function watch(queue: Queue): Promise<void> {
+  // V8 would otherwise grow its nursery by some 40 MB at the first burst of mail, and keep that all night.
+  (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
   const log = (line: string): void => say(`${new Date().toISOString()} ${line}`);

@@ -15,7 +15,7 @@ import { receiptOf, writePacket } from '../store/packet.ts';
 import { userName } from '../system/users.ts';
 import { Alarm } from './alarm.ts';
 import type { Summary } from './summary.ts';
-import type { WaitOptions } from './wait.ts';
+import { verdict, type WaitOptions } from './wait.ts';
 
 /** Gives a message as it stands. Undefined while that is a file in an inbox, with no id yet. */
 export type Tracker = () => Summary | undefined;
@@ -104,11 +104,10 @@ export async function guestWait(
 ): Promise<{ summaries: Summary[]; exitCode: number; dialogs: DialogNote[] }> {
   const deadline = performance.now() + timeoutMs;
   for (const alarm = new Alarm(); ; signal?.throwIfAborted()) {
-    const summaries = trackers.flatMap((track) => track() ?? []);
-    const codes = summaries.flatMap((summary) => rulesOf(summary).exit ?? []);
-    const ended = codes.filter((code) => code !== EXIT.question);
-    if (!final && ended.length < codes.length) return { summaries, exitCode: EXIT.question, dialogs: [] };
-    if (ended.length >= (any ? 1 : trackers.length)) return { summaries, exitCode: Math.max(...ended), dialogs: [] };
+    const found = trackers.map((track) => track());
+    const summaries = found.filter((summary) => summary !== undefined);
+    const exitCode = verdict(found, { any, final });
+    if (exitCode !== undefined) return { summaries, exitCode, dialogs: [] };
     const dialogs = final ? [] : summaries.flatMap((summary) => blockingDialog(layout, summary) ?? []);
     if (dialogs.length > 0) return { summaries, exitCode: EXIT.question, dialogs };
     if (performance.now() >= deadline) return { summaries, exitCode: EXIT.timeout, dialogs };

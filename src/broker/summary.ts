@@ -1,9 +1,10 @@
-import { expiresAt, isScheduled } from '../message/message.ts';
+import { isScheduled } from '../message/message.ts';
 import type { Kind, Priority } from '../message/options.ts';
-import { isFinal, type State } from '../message/states.ts';
+import type { State } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
 import { attachmentPaths } from '../store/attachments.ts';
 import { readBody } from '../store/bodies.ts';
+import { cardOf } from '../store/bulletins.ts';
 import { workersAt } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
@@ -45,22 +46,7 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
     if (!reasons.has(worker)) reasons.set(worker, heldBy(queue, worker));
     return claim && reasons.get(worker) !== NO_WATCHER ? 'it is being delivered' : (reasons.get(worker) as string);
   };
-  return (message) => ({
-    id: message.id,
-    name: message.drop?.name ?? null,
-    worker: message.worker,
-    member: message.attempt?.worker ?? null,
-    kind: message.kind,
-    from: message.from,
-    priority: message.priority,
-    state: message.state,
-    final: isFinal(message),
-    reason: message.state === 'queued' ? waitsFor(message) : message.reason,
-    text: message.text,
-    arrived: isoTime(message.arrived),
-    expires: Number.isFinite(expiresAt(message)) ? isoTime(expiresAt(message)) : null,
-    updated: isoTime(message.history.at(-1)?.at ?? message.arrived),
-  });
+  return (message) => ({ ...cardOf(message), ...(message.state === 'queued' && { reason: waitsFor(message) }) });
 }
 
 export function withDialog(summary: Summary, dialogs: DialogNote[]): Summary & { dialog?: ShownDialog } {

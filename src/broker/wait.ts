@@ -55,7 +55,11 @@ export async function waitFor(queue: Queue, refs: string[], options: WaitOptions
   }
 }
 
-function verdict(messages: (Stored | undefined)[], { any, final }: WaitOptions): number | undefined {
+/** The exit code, once the waiting is over. */
+export function verdict(
+  messages: (Pick<Stored, 'state' | 'kind'> | undefined)[],
+  { any, final }: WaitOptions,
+): number | undefined {
   const codes = messages.map((message) => message && rulesOf(message).exit);
   if (!final && codes.includes(EXIT.question)) return EXIT.question;
   const ended = codes.filter((code): code is number => code !== undefined && code !== EXIT.question);

@@ -1,7 +1,7 @@
 // The watch loop: keeps each worker's lane in step with the disk. Events make it quick; the sweep makes it right.
 
 import { setMaxListeners } from 'node:events';
-import { describeError, SwarmqError } from '../message/errors.ts';
+import { describeError, EXIT, SwarmqError } from '../message/errors.ts';
 import { changeDetector } from '../store/changes.ts';
 import { readConfig } from '../store/config.ts';
 import { rotateEvents } from '../store/events.ts';
@@ -46,6 +46,13 @@ export async function runWatcher(queue: Queue, options: WatchOptions): Promise<v
   }
   try {
     await new Watcher(queue, panes, seat, options).run();
+    // With no successor this is a failure, so that a service starts it again.
+    if (
+      !options.signal.aborted &&
+      !seat.wasAskedToStop() &&
+      [undefined, process.pid].includes(runningWatcher(queue.layout)?.pid)
+    )
+      throw new SwarmqError('the watcher has lost its place in store/watchers', 'Start it again.', EXIT.broken);
   } finally {
     await panes.close();
     await seat.leave();

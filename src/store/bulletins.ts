@@ -1,4 +1,5 @@
 // What a shared outbox holds beside the markers, since a guest cannot read the store. None of it is a message's body.
+
 import { chmodSync, lutimesSync } from 'node:fs';
 import { expiresAt, type Message, workerOf } from '../message/message.ts';
 import { isFinal, rulesOf } from '../message/states.ts';
@@ -6,6 +7,7 @@ import { isoTime } from '../message/time.ts';
 import type { Config } from './config.ts';
 import { move, readNote, readRegular, remove, stage, statOf } from './files.ts';
 import type { Layout } from './layout.ts';
+import { readLast } from './notes.ts';
 import { READABLE } from './share.ts';
 
 export const BULLETINS = {
@@ -53,7 +55,7 @@ export function postRoster(layout: Layout, { workers, pools }: Config): void {
 export function postCurrent(layout: Layout, message: Message): void {
   const ref = `${message.worker}/${message.id}`;
   for (const name of new Set([message.worker, workerOf(message)])) {
-    if (readNote(layout.last(name)) === message.id) post(layout, layout.outbox(name, BULLETINS.last), ref);
+    if (readLast(layout, name)?.id === message.id) post(layout, layout.outbox(name, BULLETINS.last), ref);
     if (rulesOf(message).holdsWorker) post(layout, layout.outbox(name, BULLETINS.task), ref);
   }
 }

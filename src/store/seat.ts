@@ -32,6 +32,7 @@ export interface WatcherRecord {
 export interface Seat {
   /** False once this watcher was asked to stop, or another has taken over. */
   isHeld(): boolean;
+  wasAskedToStop(): boolean;
   leave(): Promise<void>;
 }
 
@@ -85,6 +86,7 @@ async function contend(layout: Layout, isBrief: boolean): Promise<Seat | undefin
   if (previous) remove(lockPath(layout, previous));
   return {
     isHeld: () => !compromised && statOf(path) !== undefined && statOf(`${path}.stop`) === undefined,
+    wasAskedToStop: () => statOf(`${path}.stop`) !== undefined,
     leave: () => release().catch(() => undefined),
   };
 }

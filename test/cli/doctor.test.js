@@ -122,7 +122,7 @@ test('hooks that point at a Node or a swarmq that has moved are faults, which se
     ['claude', 'codex', 'opencode'].map((agent) => `ok hooks: ${agent}`),
   );
   edit(join(world.folder, '.claude/settings.local.json'), process.execPath, "'/old place/node'");
-  edit(join(world.folder, '.opencode/plugins/swarmq.js'), '/swarmq-hook.js', '/old/swarmq-hook.js');
+  edit(join(world.folder, '.opencode/plugins/swarmq.js'), '/swarmq-hook.cjs', '/old/swarmq-hook.cjs');
   edit(join(world.env.HOME, '.codex/hooks.json'), '/swarmq-hook.cjs', '/old/swarmq-hook.cjs');
   world.write(join(world.folder, '.qwen/settings.json'), '{');
   const report = await clinic.doctor({ cwd: clinic.bin });

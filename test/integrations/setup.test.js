@@ -93,7 +93,7 @@ test.for([[[]], [['--user']]])('setup %j is idempotent, and is undone without a 
 test('each agent gets its own events, time unit and grants, and is told what remains', async ({ site }) => {
   const { stderr } = await site.run('setup');
   const on = (events, timeout, matcher) => {
-    const hooks = [{ type: 'command', command: expect.stringMatching(/swarmq-hook\.js'? \|\| true$/), timeout }];
+    const hooks = [{ type: 'command', command: expect.stringMatching(/swarmq-hook\.cjs'? \|\| true$/), timeout }];
     return Object.fromEntries(events.map((event) => [event, [{ matcher, hooks }]]));
   };
   const turn = on(['UserPromptSubmit', 'PermissionRequest', 'Stop', 'PostToolUse'], 5);
