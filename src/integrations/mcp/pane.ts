@@ -1,18 +1,31 @@
+// The sender follows from TMUX and TMUX_PANE, which Codex keeps from its servers. This puts them back.
 import { withPanes } from '../../broker/panes.ts';
-import { loadQueue } from '../../broker/queue.ts';
+import { loadQueue, type Queue } from '../../broker/queue.ts';
+import type { Worker } from '../../store/config.ts';
+import { readSession } from '../../store/sessions.ts';
 import { system } from '../../system/index.ts';
 import { ownPane } from '../../tmux/targets.ts';
 
-/**
- * Codex keeps TMUX and TMUX_PANE from its servers, and the sender follows from them. This puts them back, from the
- * worker whose program started this process, or has the same terminal.
- */
-export async function adoptPane(root: string): Promise<void> {
-  if (ownPane()) return;
-  const { layout, config } = loadQueue(root);
+const IS_INHERITED = ownPane() !== undefined;
+
+/** `session` is the agent's own name for its conversation, if it gave that with the call. */
+export async function adoptPane(root: string, session: unknown): Promise<void> {
+  if (IS_INHERITED) return;
+  const queue = loadQueue(root);
+  const own = bySession(queue, session) ?? (await byProcess(queue));
+  Object.assign(process.env, { TMUX: own ? `${own.socket},0,0` : '', TMUX_PANE: own?.pane ?? '' });
+}
+
+/** A shared daemon is in no pane, but the hooks know whose turn swarmq began. */
+function bySession({ layout, config }: Queue, session: unknown): Worker | undefined {
+  const turn = typeof session === 'string' ? readSession(session).turn : undefined;
+  return turn?.root === layout.root ? config.workers.get(turn.worker) : undefined;
+}
+
+/** The worker whose program started this process, or has the same terminal. */
+async function byProcess({ layout, config }: Queue): Promise<Worker | undefined> {
   const kin = new Set([process.ppid, ...system.foreground(process.pid).map(({ pid }) => pid)]);
   const workers = [...config.workers.values()];
   const looks = await withPanes(layout, (panes) => Promise.all(workers.map((worker) => panes.glance(worker))));
-  const own = workers.find((_, at) => looks[at]?.view?.foreground.some(({ pid }) => pid && kin.has(pid)));
-  if (own) Object.assign(process.env, { TMUX: `${own.socket},0,0`, TMUX_PANE: own.pane });
+  return workers.find((_, at) => looks[at]?.view?.foreground.some(({ pid }) => pid && kin.has(pid)));
 }
