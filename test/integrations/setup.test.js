@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
 import { test as base, expect } from 'vitest';
 import { CLI, Project } from '../support/project.js';
 import { until } from '../support/until.js';
@@ -109,12 +110,13 @@ test('each agent gets its own events, time unit and grants, and is told what rem
   };
   const read = `Read(/${site.root}/store/bodies/**)`;
   for (const [file, hooks, allow] of [
-    [CLAUDE, claude, ['Bash(swarmq report:*)', read]],
-    ['.qwen/settings.json', claude, ['Bash(swarmq report *)', read]],
+    [CLAUDE, claude, ['Bash(swarmq report:*)', 'mcp__swarmq__report', read]],
+    ['.qwen/settings.json', claude, ['Bash(swarmq report *)', 'mcp__swarmq__report', read]],
     ['.codex/hooks.json', { ...turn, ...on(['SubagentStart', 'SubagentStop'], 5) }],
     ['.gemini/settings.json', gemini],
   ]) {
-    expect(site.settings(file)).toEqual({ hooks, permissions: allow && { allow } });
+    const { mcpServers: _, enabledMcpjsonServers: __, ...settings } = site.settings(file);
+    expect(settings).toEqual({ hooks, permissions: allow && { allow } });
   }
   expect(stderr).toMatch(/Hooks need review[\s\S]*swarmq setup gemini --user/);
 });
@@ -179,6 +181,9 @@ test('modes and links stay, and a file that two agents share gets one block', as
 test.for([
   ['.qwen/settings.json', '{\n  "a": 1\n  "b": 2\n}', ':3: not valid JSON (comma expected)'],
   ['.qwen/settings.json', '{\n  "hooks": []\n}', ':2: expected a JSON object'],
+  ['.mcp.json', '{"mcpServers":\n{"swarmq": {"command": "mine"}}}', ':2: expected no MCP server called swarmq'],
+  ['.codex/config.toml', '[mcp_servers.swarmq]\ncommand = "mine"', ':1: expected no MCP server called swarmq'],
+  ['.codex/config.toml', 'a = 1\nb =\n', ':2: not valid TOML'],
   ['GEMINI.md', 'Mine\n<!-- swarmq:begin -->\nMore', ':2: expected'],
   ['GEMINI.md', Buffer.from([0xff, 0xfe]), ' is not a file of UTF-8 text'],
   ['.claude/commands/reply.md', 'Mine', ':1: expected a file that swarmq wrote'],
@@ -222,10 +227,47 @@ test('a moved install replaces the hook, and its path stays text', async ({ site
   expect(heard()).toEqual([{ a: 1 }]);
 });
 
+test('each agent gets a server that runs, also after a move to a path with $ in it', async ({ site }) => {
+  site.put('.mcp.json', '{"mcpServers": {"mine": {"command": "x"}}}');
+  expect((await site.run('setup')).stderr).toContain('Untrusted MCP server');
+  const files = ['.mcp.json', '.gemini/settings.json', '.qwen/settings.json'];
+  const servers = () => [
+    ...files.map((file) => site.settings(file).mcpServers.swarmq),
+    parseToml(site.text('.codex/config.toml')).mcp_servers.swarmq,
+  ];
+  const server = { command: process.execPath, args: [CLI, 'mcp', '--root', site.root] };
+  expect(servers()).toMatchObject([server, server, server, server]);
+
+  site.setUpFromCopy();
+  const [moved] = servers();
+  expect(servers()).toMatchObject([moved, moved, moved, moved]);
+  expect(moved.args.join()).toMatch(/^(?!.*\$[\w{]).* copy/);
+  const input = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
+  expect(JSON.parse(execFileSync(moved.command, moved.args, { input, env: site.env }))).toMatchObject({ result: {} });
+  await site.ok('setup', '--remove');
+  expect(site.text('.mcp.json')).toBe('{"mcpServers": {"mine": {"command": "x"}}}');
+});
+
+test.for(['\n', '\r\n'])(
+  "Codex's config keeps what is added around the server's tables, with %j",
+  async (eol, { site }) => {
+    const [before, after] = ['# Mine\nmodel = "m"\n', '\n# Trust\n[projects."/p"]\nlevel = 1\n'].map((text) =>
+      text.replaceAll('\n', eol),
+    );
+    site.put('.codex/config.toml', before);
+    await site.ok('setup', 'codex');
+    const allowed = `${eol}[mcp_servers.swarmq.tools.wait]${eol}approval_mode = "approve"${eol}`;
+    site.put('.codex/config.toml', site.text('.codex/config.toml') + after + allowed);
+    expect((await site.run('setup', 'codex')).stderr).toContain('Set up already');
+    await site.ok('setup', '--remove');
+    expect(site.text('.codex/config.toml')).toBe(before + after);
+  },
+);
+
 test('a queue whose path is a pattern gets no rule for reading', async ({ site }) => {
   await site.ok('init', 'q*');
   expect((await site.run('setup', 'claude', '--root', 'q*')).stderr).toContain('No rule allows reading');
-  expect(site.settings(CLAUDE).permissions.allow).toEqual(['Bash(swarmq report:*)']);
+  expect(site.settings(CLAUDE).permissions.allow).toEqual(['Bash(swarmq report:*)', 'mcp__swarmq__report']);
 });
 
 test("the opencode plugin passes on swarmq's sessions in order, and no others", async ({ site }) => {
@@ -271,6 +313,8 @@ test('the opencode plugin keeps other rules, and opens only outside bodies, for 
   await (await site.plugin('../home/.config/opencode/plugins/swarmq.js')).config(config);
   const noEdits = { 'edit*': { '../far/store/bodies/*': 'deny' } };
   expect(config.permission).toEqual({
+    'swarmq_*': 'ask',
+    'swarmq_report*': 'allow',
     bash: 'ask',
     'bash*': { 'swarmq report *': 'allow' },
     'external_directory*': { [site.at('../far/store/bodies/*')]: 'allow' },

@@ -1,6 +1,8 @@
 // What set-up writes for each agent. docs/setup.md has the same table for people.
+import { shellQuote } from '../../message/text.ts';
 import { REPLY_TIMEOUT_S } from '../hook/reply.ts';
 import { DELEGATING_TOOL } from '../hook/steering.ts';
+import { codexServer } from './codex-server.ts';
 import { pluginSource } from './opencode-plugin.ts';
 import { ownFile } from './own-file.ts';
 import {
@@ -13,10 +15,12 @@ import {
   type Part,
   permissions,
   ruleFile,
+  serverApproval,
+  serverFor,
   tomlReply,
   unreadable,
 } from './parts.ts';
-import type { Hook } from './settings.ts';
+import { type Hook, jsonServer } from './settings.ts';
 
 export interface Row {
   /** The agent's own folder is `under` the value of `variable`, else at `usual` in the home folder. */
@@ -40,6 +44,10 @@ const GEMINI_HOOKS = [
   ...on('Notification', 'AfterAgent', 'AfterTool'),
   { event: 'BeforeTool', matcher: `^${DELEGATING_TOOL}$`, timeout: TIMEOUT_S },
 ].map((hook) => ({ ...hook, timeout: hook.timeout * 1000 }));
+const GEMINI_REPORTS = [
+  'toolName = "run_shell_command"\ncommandPrefix = "swarmq report"',
+  'mcpName = "swarmq"\ntoolName = "report"',
+];
 
 /** Characters that would make a path into a pattern, and so grant something else. */
 const GLOB = /[*?[\]{}()|\\\n]/;
@@ -55,9 +63,16 @@ export const AGENTS = {
         { ...settings, ...permissions('Bash(swarmq report:*)', literal(context, GLOB)) },
         { project: '.claude/rules/swarmq.md', user: 'rules/swarmq.md', ...instructionsFile() },
         { project: '.claude/commands/reply.md', user: 'commands/reply.md', ...markdownReply() },
+        { project: '.mcp.json', ...serverFor(context, jsonServer) },
+        { project: settings.project, ...serverApproval() },
       ];
     },
-    remains: (context) => [unreadable(context, GLOB)],
+    remains: (context) => [
+      unreadable(context, GLOB),
+      // A user's servers are in the file of its state, which every running copy rewrites.
+      context.user &&
+        `To give Claude Code the MCP tools, run: claude mcp add --scope user swarmq -- ${context.server?.map(shellQuote).join(' ')}`,
+    ],
   },
 
   codex: {
@@ -70,6 +85,7 @@ export const AGENTS = {
         ...ruleFile('prefix_rule(pattern = ["swarmq", "report"], decision = "allow")'),
       },
       { project: 'AGENTS.md', user: 'AGENTS.md', ...instructionsBlock() },
+      { project: '.codex/config.toml', user: 'config.toml', ...serverFor(context, codexServer) },
     ],
     remains: () => [
       'When Codex starts and shows "Hooks need review", trust the swarmq hooks. They do not run until then.',
@@ -84,11 +100,12 @@ export const AGENTS = {
         user: 'settings.json',
         ...hooksFor(context, GEMINI_HOOKS),
       },
+      { project: '.gemini/settings.json', user: 'settings.json', ...serverFor(context, jsonServer) },
       // A project's policies are not read, and its `tools.allowed` would refuse every other command.
       {
         user: 'policies/swarmq.toml',
         ...ruleFile(
-          '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "swarmq report"\ndecision = "allow"\npriority = 100',
+          GEMINI_REPORTS.map((match) => `[[rule]]\n${match}\ndecision = "allow"\npriority = 100`).join('\n\n'),
         ),
       },
       { project: 'GEMINI.md', user: 'GEMINI.md', ...instructionsBlock() },
@@ -112,9 +129,14 @@ export const AGENTS = {
         { ...settings, ...permissions('Bash(swarmq report *)', folders) },
         { project: '.qwen/rules/swarmq.md', user: 'rules/swarmq.md', ...instructionsFile() },
         { project: '.qwen/commands/reply.md', user: 'commands/reply.md', ...markdownReply() },
+        { ...settings, ...serverFor(context, jsonServer) },
       ];
     },
-    remains: (context) => [unreadable(context, GLOB)],
+    remains: (context) => [
+      unreadable(context, GLOB),
+      !context.user &&
+        'When Qwen Code starts and shows "Untrusted MCP server", approve swarmq. It takes no mail until you answer.',
+    ],
   },
 
   opencode: {
@@ -123,10 +145,10 @@ export const AGENTS = {
       {
         project: '.opencode/plugins/swarmq.js',
         user: 'plugins/swarmq.js',
-        gives: 'hooks, permissions, /reply',
+        gives: 'hooks, permissions, /reply, MCP server',
         editor: ownFile(
           (words) => `// ${words}`,
-          (old) => pluginSource(context.hook, literal(context, WILDCARD), old),
+          (old) => pluginSource(context, literal(context, WILDCARD), old),
         ),
       },
       // The plugin names this file. A new AGENTS.md would hide the CLAUDE.md that opencode falls back on.

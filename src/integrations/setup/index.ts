@@ -24,10 +24,13 @@ export interface AgentSetup {
   remains: string[];
 }
 
-/** Installs or removes each agent's hooks, instructions and permissions, and says what that changes. */
+/** Installs or removes each agent's hooks, instructions, permissions and MCP server, and says what that changes. */
 export function setUp({ agents, project, programs, queue, user = false, remove, dryRun }: SetupOptions): AgentSetup[] {
   const hook = [process.execPath, join(programs, `${HOOK_NAME}.cjs`)];
-  const context = { user, project, hook, bodies: queue?.layout.bodies() };
+  // For all projects, the server finds each one's queue by itself.
+  const root = queue && !user ? ['--root', queue.layout.root] : [];
+  const server = [process.execPath, join(programs, 'swarmq.cjs'), 'mcp', ...root];
+  const context = { user, project, hook, server, bodies: queue?.layout.bodies() };
   const edits = planEdits(agents, context, remove ? 'remove' : 'add');
   if (!dryRun) applyEdits(edits);
   return agents.map((agent) => ({

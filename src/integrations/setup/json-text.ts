@@ -2,6 +2,7 @@
 // comments, so only its parser is used, from the one build that can be bundled.
 import {
   createScanner,
+  getNodeValue,
   type Node,
   type ParseError,
   parseTree,
@@ -9,7 +10,7 @@ import {
 } from 'jsonc-parser/lib/esm/main.js';
 import { Flaw, lineEndOf, splice } from './editor.ts';
 
-export type { Node };
+export { getNodeValue, type Node };
 
 export function parseObject(text: string): Node {
   const errors: ParseError[] = [];
@@ -33,16 +34,22 @@ export const replaceValue = (text: string, node: Node, value: unknown): string =
 
 /** Appends to the array at `path`, and makes as much of the path as is missing. */
 export function appendAt(text: string, path: string[], value: unknown): string {
+  const node = path.reduce(member, parseObject(text) as Node | undefined);
+  return node ? append(text, expectType(text, node, 'array'), '', value) : setAt(text, path, [value]);
+}
+
+/** Sets the value at `path`, and makes as much of the path as is missing. */
+export function setAt(text: string, path: string[], value: unknown): string {
   let node = parseObject(text);
   for (const [depth, key] of path.entries()) {
     const next = member(expectType(text, node, 'object'), key);
     if (!next) {
-      const nested = path.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), [value]);
+      const nested = path.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
       return append(text, node, `${JSON.stringify(key)}: `, nested);
     }
     node = next;
   }
-  return append(text, expectType(text, node, 'array'), '', value);
+  return JSON.stringify(getNodeValue(node)) === JSON.stringify(value) ? text : replaceValue(text, node, value);
 }
 
 /** Takes out a value, and each container that held nothing else. */

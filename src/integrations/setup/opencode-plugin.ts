@@ -2,11 +2,15 @@
 // them: a project's rule for `bash` in opencode.json would replace a user's `"bash": "ask"`, and so allow everything.
 import { REPLY_TIMEOUT_S, UNSENT } from '../hook/reply.ts';
 import { REPLY_SUMMARY } from './instructions.ts';
+import type { Context } from './parts.ts';
 
 /** The plugin's text. It keeps the folders of an earlier one, as a user's plugin serves several queues. */
-export function pluginSource(hook: string[], folders: string[], old: string): string {
+export function pluginSource({ hook, server }: Context, folders: string[], old: string): string {
   const all = new Set([...foldersIn(old), ...folders]);
-  return `${IMPORTS}\n\nconst HOOK = ${JSON.stringify(hook)};\nconst BODIES = ${JSON.stringify([...all])};\n${BODY}`;
+  const constants = Object.entries({ HOOK: hook, SERVER: server, BODIES: [...all] });
+  return [`${IMPORTS}\n`, ...constants.map(([name, value]) => `const ${name} = ${JSON.stringify(value)};`), BODY].join(
+    '\n',
+  );
 }
 
 function foldersIn(source: string): string[] {
@@ -96,6 +100,9 @@ export const Swarmq = async ({ client, directory, worktree }) => {
 function configure(config, directory, worktree) {
   config.instructions = [...(config.instructions ?? []), fileURLToPath(new URL('../swarmq.md', import.meta.url))];
   grant(config, 'bash', 'swarmq report *', 'allow');
+  config.mcp = { swarmq: { type: 'local', command: SERVER }, ...config.mcp };
+  // A tool with no rule runs unasked, and these can reach a shell. They come first, so a person's own rules win.
+  config.permission = { 'swarmq_*': 'ask', 'swarmq_report*': 'allow', ...config.permission };
   const project = [directory, worktree].filter((folder) => folder !== '/');
   for (const folder of BODIES.filter((bodies) => !project.some((own) => bodies.startsWith(own + '/')))) {
     // Access to an outside folder includes edits. Their rules are relative, and an agent's own come last.

@@ -6,6 +6,7 @@ import type { Editor } from './editor.ts';
 import { INSTRUCTIONS, REPLY_SUMMARY } from './instructions.ts';
 import { markedBlock } from './marked-block.ts';
 import { ownFile } from './own-file.ts';
+import type { Server } from './server-entry.ts';
 import { allowed, type Hook, hooks } from './settings.ts';
 
 export interface Context {
@@ -13,6 +14,8 @@ export interface Context {
   project: string;
   /** The hook program, as a command and its arguments. */
   hook: string[];
+  /** The same for `swarmq mcp`. Removal does without. */
+  server?: string[];
   /** The queue's folder of bodies. Removal does without. */
   bodies?: string;
 }
@@ -26,15 +29,32 @@ export interface Part {
 }
 
 export function hooksFor({ hook }: Context, wanted: Hook[]): Part {
-  // Some agents expand $NAME in a setting before any shell sees the quotes, so the quotes close after each $.
-  const words = hook.map((word) => shellQuote(word).replaceAll('$', () => "$''"));
-  return { gives: 'hooks', editor: hooks(wanted, `${words.join(' ')} || true`) };
+  return { gives: 'hooks', editor: hooks(wanted, `${commandLine(hook)} || true`) };
 }
 
+export function serverFor({ server = [] }: Context, editor: (server: Server) => Editor): Part {
+  const [command = '', ...args] = server.join().includes('$')
+    ? ['/bin/sh', '-c', `exec ${commandLine(server)}`]
+    : server;
+  return { gives: 'MCP server', editor: editor({ command, args }) };
+}
+
+/** Claude Code would otherwise ask at its next start. This lets it start the server, and allows none of its tools. */
+export const serverApproval = (): Part => ({
+  gives: 'MCP server',
+  editor: allowed(['enabledMcpjsonServers'], ['swarmq'], (name) => name === 'swarmq'),
+});
+
+// Some agents expand $NAME in a setting before any shell sees the quotes, so the quotes close after each $.
+const commandLine = (words: string[]): string =>
+  words.map((word) => shellQuote(word).replaceAll('$', () => "$''")).join(' ');
+
 export function permissions(report: string, folders: string[]): Part {
+  const reports = [report, 'mcp__swarmq__report'];
   const isOurs = (rule: string): boolean =>
-    rule === report || (rule.startsWith('Read(//') && rule.endsWith(`${layoutOf('/').bodies()}/**)`));
-  return { gives: 'permissions', editor: allowed([report, ...folders.map((folder) => `Read(/${folder}/**)`)], isOurs) };
+    reports.includes(rule) || (rule.startsWith('Read(//') && rule.endsWith(`${layoutOf('/').bodies()}/**)`));
+  const rules = [...reports, ...folders.map((folder) => `Read(/${folder}/**)`)];
+  return { gives: 'permissions', editor: allowed(['permissions', 'allow'], rules, isOurs) };
 }
 
 export const ruleFile = (rule: string): Part => ({

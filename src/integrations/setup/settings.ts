@@ -1,6 +1,17 @@
-// Editors for the hooks and permissions in a settings file, whose shape four of the agents share.
-import { type Editor, lineEndOf } from './editor.ts';
-import { appendAt, items, member, type Node, parseObject, removeValue, replaceValue } from './json-text.ts';
+// Editors for the hooks, permissions and MCP server in a settings file, whose shape four of the agents share.
+import { type Editor, Flaw, lineEndOf } from './editor.ts';
+import {
+  appendAt,
+  getNodeValue,
+  items,
+  member,
+  type Node,
+  parseObject,
+  removeValue,
+  replaceValue,
+  setAt,
+} from './json-text.ts';
+import { FOREIGN_SERVER, isOwnServer, type Server } from './server-entry.ts';
 
 export const HOOK_NAME = 'swarmq-hook';
 
@@ -30,16 +41,30 @@ export function hooks(wanted: Hook[], command: string): Editor {
   };
 }
 
-/** Entries of `permissions.allow`. `isOurs` also knows those that were written for another queue. */
-export function allowed(rules: string[], isOurs: (rule: string) => boolean): Editor {
-  const listed = (root: Node): Node[] => items(member(member(root, 'permissions'), 'allow'));
+/** Entries of the list at `path`. `isOurs` also knows those that were written for another queue. */
+export function allowed(path: string[], rules: string[], isOurs: (rule: string) => boolean): Editor {
+  const listed = (root: Node): Node[] => items(path.reduce(member, root as Node | undefined));
   const addRule = (text: string, rule: string): string =>
-    listed(parseObject(text)).some(({ value }) => value === rule)
-      ? text
-      : appendAt(text, ['permissions', 'allow'], rule);
+    listed(parseObject(text)).some(({ value }) => value === rule) ? text : appendAt(text, path, rule);
   return {
     add: (text) => rules.reduce(addRule, withObject(text)),
     remove: (text) => removeAll(text, (root) => listed(root).filter(({ value }) => isOurs(String(value))), removeValue),
+  };
+}
+
+/** The entry in `mcpServers`. What a person has added to it stays until it is removed. */
+export function jsonServer(server: Server): Editor {
+  const find = (root: Node): Node[] => [member(member(root, 'mcpServers'), 'swarmq') ?? []].flat();
+  const isOurs = (node: Node): boolean => isOwnServer(getNodeValue(node));
+  return {
+    add(old) {
+      const text = withObject(old);
+      const [entry] = find(parseObject(text));
+      if (!entry) return setAt(text, ['mcpServers', 'swarmq'], server);
+      if (!isOurs(entry)) throw new Flaw(FOREIGN_SERVER, text, entry.offset);
+      return Object.entries(server).reduce((at, [key, value]) => setAt(at, ['mcpServers', 'swarmq', key], value), text);
+    },
+    remove: (text) => removeAll(text, (root) => find(root).filter(isOurs), removeValue),
   };
 }
 
