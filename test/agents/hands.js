@@ -14,10 +14,16 @@ export const HANDS = {
     hidesSubagents: true,
     allowsReport: true,
     needsPermission: '~escalate=1',
-    hookReview: { dialog: /Hooks need review/, option: 2 },
+    review: { dialog: /Hooks need review/, option: 2 },
   },
   gemini: { interrupt: ['Escape'], quit: '/quit', question: 'asking' },
-  qwen: { interrupt: ['Escape'], quit: '/quit', question: 'blocked', allowsReport: true },
+  qwen: {
+    interrupt: ['Escape'],
+    quit: '/quit',
+    question: 'blocked',
+    review: { dialog: /Untrusted MCP server/, option: 1 },
+    allowsReport: true,
+  },
   opencode: {
     interrupt: ['Escape', 'Escape'],
     quit: '/exit',

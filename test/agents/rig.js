@@ -1,5 +1,5 @@
 // A real agent, bound as the worker `w` of a queue in its project, with a watcher.
-import { chmodSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI, Project } from '../support/project.js';
 import { until } from '../support/until.js';
@@ -12,7 +12,10 @@ export const wantedAgents = () => (process.env.SWARMQ_AGENTS ?? 'claude').split(
 /** A directive that makes the mock model say this. */
 export const say = (text, directive = 'say') => `~${directive}=${encodeURIComponent(text).replaceAll('~', '%7E')}`;
 
-export async function startRig(name, { hooks = false, size } = {}) {
+/** Directives that make the mock model call a tool of swarmq's MCP server. */
+export const callTool = (name, input) => `~mcp=${name} ${say(JSON.stringify(input), 'input')}`;
+
+export async function startRig(name, { hooks = false, size, flags = [] } = {}) {
   const lab = await startLab();
   const hands = HANDS[name];
   let project;
@@ -24,12 +27,12 @@ export async function startRig(name, { hooks = false, size } = {}) {
     chmodSync(join(lab.dir, 'bin/swarmq'), 0o755);
     project.write(join(home, '.bash_profile'), `PATH=${join(lab.dir, 'bin')}:$PATH\n`);
     if (!hooks) return;
-    await project.ok('setup', name);
+    await project.ok('setup', name, ...flags);
     for (const [path, text] of Object.entries(hands.offlineFiles?.({ home, folder }) ?? {})) project.write(path, text);
   }
 
   try {
-    const review = hooks && hands.hookReview;
+    const review = hooks && hands.review;
     const env = { PATH: join(lab.dir, 'bin') };
     const agent = await lab.startAgent(name, { size, env, beforeStart, ...(review && { until: review.dialog }) });
     const rig = { name, hooks, lab, agent, project, hands };
@@ -65,6 +68,12 @@ function helpers({ lab, agent, project }) {
       if (code !== 0) throw new Error(stderr);
       return `w/${stdout.trim()}`;
     },
+    /** An agent takes prompts while its servers still start, so this gives it turns until the model hears of ours. */
+    mcpIsReady: () =>
+      until(async () => {
+        await project.ok('enqueue', 'w', `Warm up ${say('[DONE] {id} Warm')}`, '--wait');
+        return /mcp_+swarmq|swarmq_enqueue/.test(readFileSync(join(lab.dir, 'mock.jsonl.last'), 'utf8'));
+      }, agent.screen),
     /** Answers the open dialog by hand. A dialog ignores keys for its first moments. */
     async choose(number) {
       await becomes('blocked', 'asking');

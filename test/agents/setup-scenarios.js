@@ -1,9 +1,9 @@
-// What only `swarmq setup` gives: steering, /reply, and knowing of sub-agents.
+// What only `swarmq setup` gives: steering, /reply, MCP tools, and knowing of sub-agents.
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { until } from '../support/until.js';
-import { say } from './rig.js';
+import { callTool, say } from './rig.js';
 
 const THEN_DONE = say('[DONE] {id} Finished', 'then');
 let count = 0;
@@ -137,6 +137,27 @@ const SCENARIOS = {
     expect(rig.project.stateOf(task)).toBe('delivered');
     tool.open();
     await rig.project.reaches(task, 'unreported');
+  },
+
+  async "MCP: enqueue asks first, and sends in the worker's name"(rig) {
+    await rig.mcpIsReady();
+    const id = `sent${++count}`;
+    const input = { worker: 'w', body: 'Later', id, at: '+1h', notify: true };
+    const task = await rig.enqueue(`Delegate ${callTool('enqueue', input)} ${THEN_DONE}`);
+    await rig.becomes('blocked');
+    expect(rig.project.stateOf(`w/${id}`)).toBeUndefined();
+    await rig.project.ok('reply', 'w', '--choose', '1');
+    await rig.project.reaches(task, 'done');
+    expect((await rig.project.json('cancel', id))[0].from).toBe('w');
+    await until(() => rig.received(`Your task ${id} to w is cancelled`).length > 0, rig.agent.screen);
+  },
+
+  async 'MCP: report needs no approval'(rig, { skip }) {
+    if (!rig.hands.allowsReport) skip('only --user can allow it');
+    await rig.mcpIsReady();
+    const id = `reported${++count}`;
+    const task = await rig.enqueue(`Work ${callTool('report', { id, state: 'done', text: 'By tool' })}`, '--id', id);
+    expect(await rig.project.reaches(task, 'done')).toBe('By tool\n');
   },
 
   async '/reply passes its text on as data, and shows the outcome'(rig, { skip }) {

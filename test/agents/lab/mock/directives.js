@@ -9,6 +9,7 @@
 //   ~escalate=1  make Codex ask before it runs ~tool
 //   ~ask=1       call the agent's multiple-choice tool
 //   ~spawn=TEXT  start a sub-agent, with TEXT as its prompt
+//   ~mcp=NAME    call this tool of swarmq's MCP server, with the JSON in ~input
 //   ~status=N    fail with HTTP status N
 //
 // In TEXT, {id} stands for the id after the last "[TASK] ".
@@ -43,7 +44,9 @@ function chooseDirectives(messages) {
   const newest = scriptsIn(fresh).at(-1);
   if (newest) return newest;
   if (!fresh.some((message) => message.hasToolResult)) return {};
-  return { say: scriptsIn(messages).findLast((script) => script.tool || script.ask || script.spawn)?.then };
+  return {
+    say: scriptsIn(messages).findLast((script) => script.tool || script.ask || script.spawn || script.mcp)?.then,
+  };
 }
 
 function scriptsIn(messages) {

@@ -1,4 +1,4 @@
-// Each agent's name and arguments for the tools that ~tool, ~ask and ~spawn call.
+// Each agent's name and arguments for the tools that ~tool, ~ask, ~spawn and ~mcp call.
 
 const QUESTION = {
   question: 'Which colour?',
@@ -19,6 +19,7 @@ const QUESTION_TOOLS = {
 
 /** Returns { name, args }, or nothing if no call is scripted or the agent offers no such tool. */
 export function chooseToolCall(directives, offered) {
+  if (directives.mcp) return mcpCall(directives.mcp, JSON.parse(directives.input ?? '{}'), offered);
   if (directives.spawn) return spawnCall(directives.spawn, offered);
   if (!directives.tool && !directives.ask) return undefined;
   const known = directives.tool ? shellTools(directives) : QUESTION_TOOLS;
@@ -45,4 +46,12 @@ function spawnCall(prompt, offered) {
   return name
     ? { name, args: known[name] }
     : { name: 'spawn_agent', namespace: 'multi_agent_v1', args: { message: prompt } };
+}
+
+function mcpCall(tool, args, offered) {
+  const name = offered.find((each) => new RegExp(`swarmq_+${tool}$`).test(each));
+  if (name) return { name, args };
+  // The others list a server's tools only once the model has searched for them.
+  if (offered.includes('exec_command')) return { name: tool, namespace: 'mcp__swarmq', args };
+  return { name: `mcp__swarmq__${tool}`, args };
 }
