@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { duration } from '../src/message/duration.ts';
-import { describeError, SwarmqError, shown } from '../src/message/errors.ts';
+import { readDuration } from '../src/message/duration.ts';
+import { describeError, SwarmqError } from '../src/message/errors.ts';
 import { LIMITS } from '../src/message/limits.ts';
 import { decodeText } from '../src/message/text.ts';
 
@@ -19,12 +19,6 @@ export async function requireText(argument: string | undefined, file: string | u
   const text = await readText(argument, file);
   if (text === undefined) throw new SwarmqError('no message was given', 'Pass it as an argument, - or --file.');
   return text;
-}
-
-export function readDuration(flag: string, text: string): number {
-  const result = duration.safeParse(text);
-  if (result.success) return result.data;
-  throw new SwarmqError(`${flag} must be ${result.error.issues[0]?.message}, not ${shown(text)}`);
 }
 
 async function readStream(name: string, stream: Readable): Promise<string> {

@@ -3,9 +3,9 @@ import type { Queue } from '../src/broker/queue.ts';
 import { describeDialog } from '../src/broker/reasons.ts';
 import { type Summary, summariser, withDialog } from '../src/broker/summary.ts';
 import { type Waited, type WaitOptions, waitFor } from '../src/broker/wait.ts';
+import { readDuration } from '../src/message/duration.ts';
 import { EXIT } from '../src/message/errors.ts';
 import type { JsonFlag } from './command.ts';
-import { readDuration } from './input.ts';
 import { print, printJson, say } from './output.ts';
 
 export interface WaitFlags extends JsonFlag {

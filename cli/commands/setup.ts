@@ -17,7 +17,7 @@ interface Flags extends JsonFlag {
 export const define = (program: Command): Command =>
   program
     .command('setup')
-    .description("install an agent's hooks, standing instructions and permission to report")
+    .description("install an agent's hooks, standing instructions, MCP server and permission to report")
     .addArgument(new Argument('[agent]', 'default: each that is a worker or is on PATH').choices(AGENT_NAMES))
     .option('--user', 'for all your projects, not the current folder')
     .option('--dry-run', 'say what would change, and write nothing')

@@ -13,6 +13,14 @@ export interface CursorLine {
 
 const squeeze = (text: string): string => text.replace(/\s+/g, '');
 
+/** The length that `squeeze` would give. It is asked of a whole screen at every look. */
+function inkOf(text: string): number {
+  if (/[^ -~]/.test(text)) return squeeze(text).length;
+  let count = 0;
+  for (let at = 0; at < text.length; at++) if (text[at] !== ' ') count++;
+  return count;
+}
+
 const cursorLines = new WeakMap<Screen, CursorLine>();
 
 /** The cursor's line, across the rows that it wraps over. A dim hint after the cursor is left out. */
@@ -25,9 +33,9 @@ function findCursorLine(screen: Screen): CursorLine {
   const [left, right] = screen.splitAtCursor();
   const after = right.trim() && isGhost(screen.cells(screen.cursorRow, left.length)) ? '' : right.trimEnd();
   // The two captures differ only in white space, so a count of all else finds the same place in both.
-  let remaining = squeeze(screen.rows.slice(0, screen.cursorRow).join('') + left).length;
+  let remaining = [...screen.rows.slice(0, screen.cursorRow), left].reduce((sum, row) => sum + inkOf(row), 0);
   for (const [index, line] of screen.source.lines.entries()) {
-    const size = squeeze(line).length;
+    const size = inkOf(line);
     if (remaining > size) {
       remaining -= size;
       continue;

@@ -1,6 +1,7 @@
 import { EXIT } from '../message/errors.ts';
 import { workerOf } from '../message/message.ts';
 import { rulesOf } from '../message/states.ts';
+import { readConfig } from '../store/config.ts';
 import { FolderHints } from '../store/hints.ts';
 import type { Stored } from '../store/journal.ts';
 import { type DialogNote, readDialog, shownPart } from '../store/notes.ts';
@@ -66,11 +67,13 @@ export function verdict(
   return ended.length >= (any ? 1 : messages.length) ? Math.max(...ended) : undefined;
 }
 
-async function blockingDialogs({ layout, config }: Queue, messages: Stored[]): Promise<DialogNote[]> {
+async function blockingDialogs({ layout }: Queue, messages: Stored[]): Promise<DialogNote[]> {
   const dialogs: DialogNote[] = [];
   for (const task of messages.filter((message) => rulesOf(message).holdsWorker)) {
-    const [note, worker] = [readDialog(layout, workerOf(task)), config.workers.get(workerOf(task))];
-    if (note?.task !== task.id || !worker) continue;
+    const note = readDialog(layout, workerOf(task));
+    // It may be a member that joined its pool during the wait.
+    const worker = note?.task === task.id && readConfig(layout).workers.get(workerOf(task));
+    if (!worker) continue;
     // The watcher's note can be a moment old, and an agent could have written it. Only a sandbox has to believe it.
     const { withPanes } = await import('./panes.ts');
     const { rule, dialog } = await withPanes(layout, (panes) => panes.glance(worker));

@@ -1,5 +1,5 @@
 // The checks that the command line makes as it parses. A caller in JavaScript has no types to make them.
-import { duration } from '../message/duration.ts';
+import { readDuration } from '../message/duration.ts';
 import { SwarmqError, shown } from '../message/errors.ts';
 import { LIMITS, TOO_LARGE } from '../message/limits.ts';
 import { isReport, REPORTS, type Report } from '../message/states.ts';
@@ -17,9 +17,5 @@ export function readReport(state: string): Report {
 }
 
 /** Milliseconds. */
-export function readTimeout(timeout: string | undefined): number | undefined {
-  if (timeout === undefined) return undefined;
-  const result = duration.safeParse(timeout);
-  if (result.success) return result.data;
-  throw new SwarmqError(`timeout must be ${result.error.issues[0]?.message}, not ${shown(String(timeout))}`);
-}
+export const readTimeout = (timeout: string | undefined): number | undefined =>
+  timeout === undefined ? undefined : readDuration('timeout', timeout);

@@ -14,12 +14,9 @@ import { summariser, withDialog } from '../broker/summary.ts';
 import { waitFor } from '../broker/wait.ts';
 import { runWatcher } from '../broker/watcher.ts';
 import { describeError, EXIT, SwarmqError, shown } from '../message/errors.ts';
-import { workerOf } from '../message/message.ts';
 import { fieldsOf, readOptions } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
-import { readConfig } from '../store/config.ts';
 import { type Cursor, endOfEvents, type QueueEvent } from '../store/events.ts';
-import type { Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { readReport, readText, readTimeout } from './arguments.ts';
 import type { CallOptions, Queue, Result, WaitOptions } from './interface.ts';
@@ -80,13 +77,8 @@ export async function openQueue({ root, signal }: CallOptions<{ root: string }> 
 async function wait(folder: Folder, refs: string[], options: CallOptions<WaitOptions>): Promise<Result[]> {
   const { any, final, timeout, signal } = options;
   if (refs.length === 0) throw new SwarmqError('no message was named');
-  // A dialog is seen only on a known worker, and a pool's new member can take the task during the wait.
-  const onProgress = (messages: Stored[]): void => {
-    if (messages.some((message) => message.attempt && !folder.config.workers.has(workerOf(message))))
-      folder.config = readConfig(folder.layout);
-  };
   const timeoutMs = readTimeout(timeout);
-  const { messages, dialogs } = await waitFor(folder, refs, { any, final, timeoutMs, signal, onProgress });
+  const { messages, dialogs } = await waitFor(folder, refs, { any, final, timeoutMs, signal });
   if (messages.length === 0)
     throw new SwarmqError(`the file for ${shown(refs.join())} is still being written`, undefined, EXIT.timeout);
   return messages.map(summariser(folder)).map((summary) => withDialog(summary, dialogs));

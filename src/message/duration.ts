@@ -1,6 +1,7 @@
 import parse from 'parse-duration';
 import prettyMs from 'pretty-ms';
 import * as z from 'zod/mini';
+import { SwarmqError, shown } from './errors.ts';
 
 // The library skips what it does not know, and would read "10 minutes ago" or a bare number.
 const PARTS = /^(\d+(\.\d+)? ?(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+$/;
@@ -25,3 +26,10 @@ export const lifetime = z.union(
 );
 
 export const formatDuration = (ms: number): string => prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
+
+/** Milliseconds, from what was given for a flag or an argument. */
+export function readDuration(flag: string, text: string): number {
+  const result = duration.safeParse(text);
+  if (result.success) return result.data;
+  throw new SwarmqError(`${flag} must be ${result.error.issues[0]?.message}, not ${shown(String(text))}`);
+}

@@ -4,9 +4,10 @@ import type { Platform, Process } from './platform.ts';
 
 export const linux: Platform = {
   foreground(panePid) {
-    const group = readStat(panePid)?.foregroundGroup;
+    const stat = readStat(panePid);
+    const group = stat?.foregroundGroup;
     if (group === undefined) return [];
-    const found = descend(panePid, group, 0);
+    const found = descend(panePid, group, 0, stat);
     // The children of a thread are not listed with those of its process.
     return found.length > 0 ? found : descend(group, group, 0);
   },
@@ -40,8 +41,7 @@ function argvOf(pid: number): string[] {
 
 const MAX_DEPTH = 8;
 
-function descend(pid: number, group: number, depth: number): Process[] {
-  const stat = readStat(pid);
+function descend(pid: number, group: number, depth: number, stat = readStat(pid)): Process[] {
   if (stat?.foregroundGroup !== group || stat.state === 'Z' || depth > MAX_DEPTH) return [];
   const children = read(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
   const self = stat.group === group ? [{ pid, argv: argvOf(pid) }] : [];
