@@ -7,7 +7,7 @@ import { type Claim, expiresAt } from '../message/message.ts';
 import { digest, nonce } from '../message/names.ts';
 import type { Worker } from '../store/config.ts';
 import { runSoon } from '../store/durable.ts';
-import { append, appendSteps, type Stored } from '../store/journal.ts';
+import { append, appendSteps, reread, type Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
 import { clearReports } from '../store/refresh.ts';
 import { transition } from '../store/transition.ts';
@@ -48,11 +48,11 @@ export async function deliver(
   // The buffers come first: a claim whose buffers are missing means that they were pasted.
   await buffers.load(parcel.parts);
   // The pane is read again while the claim is synced.
-  const glance = panes.glance(worker);
-  const claimed =
-    Date.now() < expiresAt(message) &&
-    (await runSoon(appendSteps(layout, message, { type: 'claim', claim }, (written) => clearReports(layout, written))));
-  const [again, { state }] = await Promise.all([glance, confirmed]);
+  const [again, { state }, claimed] = await Promise.all([
+    panes.glance(worker),
+    confirmed,
+    stake(layout, message, claim, buffers),
+  ]);
   if (!claimed) return buffers.discard();
 
   const now = performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
@@ -63,6 +63,18 @@ export async function deliver(
   }
   append(layout, claimed, { type: 'release', token: claim.token });
   await buffers.discard();
+}
+
+async function stake(layout: Layout, message: Stored, claim: Claim, buffers: Buffers): Promise<Stored | undefined> {
+  if (Date.now() >= expiresAt(message)) return undefined;
+  const onWritten = (claimed: Stored): void => clearReports(layout, claimed);
+  try {
+    return await runSoon(appendSteps(layout, message, { type: 'claim', claim }, onWritten));
+  } catch (error) {
+    // Under a claim that stands, the buffers are the proof that nothing was sent.
+    if (reread(layout, message).claim?.token !== claim.token) await buffers.discard();
+    throw error;
+  }
 }
 
 /** Goes on with a delivery that was cut short, by what its buffers prove. */

@@ -73,7 +73,8 @@ export class Dispatcher {
   /** The pane has just been seen idle, or asking. */
   async send(worker: Worker, stored: Stored, look: Look): Promise<Dispatched> {
     const { layout, panes } = this.#courier;
-    const message = this.vet([worker], supersede(layout, refresh(layout, stored)));
+    // Packing it finds a refusal anyway, but must do so before a conversation is cleared for it.
+    const message = this.vet(stored.fresh ? [worker] : [], supersede(layout, refresh(layout, stored)));
     this.#track(message);
     if (message.state !== 'queued' || message.claim) return 'closed';
     const { clear } = panes.driver(worker);

@@ -2,7 +2,7 @@
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Worker } from '../store/config.ts';
-import { readMessage, type Stored } from '../store/journal.ts';
+import { readSound, type Stored } from '../store/journal.ts';
 import { readPause } from '../store/notes.ts';
 import { refresh } from '../store/refresh.ts';
 import { Alarm } from './alarm.ts';
@@ -118,6 +118,8 @@ export class Lane {
       this.isActive = true;
       delay = await this.#step().catch((error) => {
         complain(error);
+        // Otherwise the tripwire would go by an old look, and wake the lane at once.
+        this.#lookout.stir();
         return RETRY_MS;
       });
       this.#stepped?.ring();
@@ -195,7 +197,7 @@ export class Lane {
     if (!takes(look, 'reply')) return false;
     const id = this.#next(worker, isPaused || look.state === 'asking')?.id;
     if (id === undefined) return false;
-    const message = readMessage(queue.layout, id);
+    const message = readSound(queue.layout, id);
     if (!message) for (const name of [this.name, ...(worker.pools ?? [])]) this.#context.lane(name).mailbox.forget(id);
     if (!message) return true;
     if (message.worker !== this.name && this.dispatcher.refusal(worker, message)) {

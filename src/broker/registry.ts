@@ -4,7 +4,7 @@ import { workerOf } from '../message/message.ts';
 import { isFinal, isReport, rulesOf, type State } from '../message/states.ts';
 import { workersAt } from '../store/config.ts';
 import { statOf } from '../store/files.ts';
-import { isListedOpen, openIds, readMessage, type Stored } from '../store/journal.ts';
+import { isListedOpen, openIds, readMessage, readSound, type Stored } from '../store/journal.ts';
 import { refresh } from '../store/refresh.ts';
 import { supersede } from '../store/replace.ts';
 import { setDepth } from '../store/tallies.ts';
@@ -72,7 +72,7 @@ export class Registry {
     if (stopping.aborted || (!known && this.#changed.has(id))) return;
     try {
       if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
-      const message = readMessage(layout, id);
+      const message = this.#read(id);
       if (message) this.track(refresh(layout, known ? message : supersede(layout, mend(layout, message))));
     } catch (error) {
       complain(error);
@@ -105,7 +105,7 @@ export class Registry {
     for (const [id, at] of this.#changed) {
       if (performance.now() - at < MARKERS_MS) continue;
       this.#changed.delete(id);
-      const message = isListedOpen(layout, id) && readMessage(layout, id);
+      const message = isListedOpen(layout, id) && readSound(layout, id);
       if (message) mend(layout, message);
     }
     this.#loadAll([...overdue, ...this.#calendar.takeDue((id) => this.#known.has(id))], true);
@@ -118,6 +118,20 @@ export class Registry {
       if (state === 'queued') counts.set(address, (counts.get(address) ?? 0) + 1);
     }
     for (const [address, count] of counts) setDepth(this.#context.queue.layout, address, count);
+  }
+
+  /** A message whose record is damaged or gone is let go of, so that it holds up no other. */
+  #read(id: string): Stored | undefined {
+    const { queue, lane } = this.#context;
+    const message = readSound(queue.layout, id);
+    const known = this.#known.get(id);
+    if (message) return message;
+    for (const name of known ? [known.address, known.holder] : []) {
+      lane(name).mailbox.forget(id);
+      lane(name).wake();
+    }
+    this.#known.delete(id);
+    return readMessage(queue.layout, id);
   }
 
   #loadAll(ids: string[], force: boolean): void {

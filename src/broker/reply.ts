@@ -1,6 +1,6 @@
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import { workerOf } from '../message/message.ts';
-import { isFinal, isQuestion, rulesOf } from '../message/states.ts';
+import { isFinal, isQuestion } from '../message/states.ts';
 import type { Worker } from '../store/config.ts';
 import type { Stored } from '../store/journal.ts';
 import { ownPane } from '../tmux/targets.ts';
@@ -73,7 +73,7 @@ export function resolveTarget(queue: Queue, target: string): { worker: Worker; t
     (inPane.length > 1 ? inPane.find(({ socket }) => socket === ownPane()?.socket) : inPane[0]);
   if (named) {
     const current = currentMessage(queue, named.name);
-    return { worker: named, task: current && rulesOf(current).holdsWorker ? current : undefined };
+    return { worker: named, task: current?.kind === 'task' && !isFinal(current) ? current : undefined };
   }
   if (target.startsWith('%')) throw new SwarmqError(`pane ${target} is not one worker's`, 'See `swarmq worker list`.');
   const task = findOr(queue, target);

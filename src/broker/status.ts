@@ -3,6 +3,7 @@ import { deliveryOrder, isScheduled, workerOf } from '../message/message.ts';
 import { isFinal, isInDoubt, rulesOf } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
 import { type Worker, workersAt } from '../store/config.ts';
+import { keptDamage } from '../store/folders.ts';
 import { listDrops, listInboxes } from '../store/inbox.ts';
 import type { Stored } from '../store/journal.ts';
 import { readPause, type ShownDialog, shownPart } from '../store/notes.ts';
@@ -62,6 +63,9 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
   const { layout, config } = queue;
   const problems = listInboxes(layout).strays.map(
     (name) => `inbox/${name} is not a worker's folder, so it is not read`,
+  );
+  problems.push(
+    ...keptDamage(layout).map((path) => `${path} was in the place of one of swarmq's own; look at it, then delete it`),
   );
   const open = listMessages(queue, 'open', (error) => problems.push(error.message)).filter(
     (message) => !isFinal(message),

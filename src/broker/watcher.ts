@@ -6,6 +6,7 @@ import { changeDetector } from '../store/changes.ts';
 import { readConfig } from '../store/config.ts';
 import { rotateEvents } from '../store/events.ts';
 import { makeFolder, statOf, sweepStaged } from '../store/files.ts';
+import { mendFolders } from '../store/folders.ts';
 import { FolderHints } from '../store/hints.ts';
 import type { Stored } from '../store/journal.ts';
 import { runningWatcher, type Seat, takeSeat } from '../store/seat.ts';
@@ -114,6 +115,7 @@ class Watcher implements LaneContext {
       keepPruning(this.queue, this.stopping, this.complain),
     ];
     try {
+      mendFolders(layout);
       makeFolder(layout.inbox());
       sweepStaged(layout);
       await this.#intake.start();
@@ -180,6 +182,7 @@ class Watcher implements LaneContext {
 
   #sweep(): void {
     const { layout } = this.queue;
+    mendFolders(layout);
     if (this.#hasChanged(layout.config)) this.#guard(() => this.#reloadConfig());
     this.#guard(() => this.#sharing.tend(this.queue));
     for (const folder of [layout.open(), layout.paused()]) makeFolder(folder);

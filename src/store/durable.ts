@@ -2,7 +2,7 @@
 // runs the steps straight through. The watcher lets other work go on meanwhile, and syncs for many at once.
 import { closeSync, constants, fsync, openSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { CAREFULLY, syncPath } from './files.ts';
+import { CAREFULLY, statOf, syncPath } from './files.ts';
 
 export type Steps<T> = Generator<string, T, void>;
 
@@ -45,8 +45,8 @@ export async function runTogether<T>(all: Steps<T>[]): Promise<PromiseSettledRes
       return [];
     });
     const paths = [...new Set(running.map(({ path }) => path as string))];
-    // Handing one sync to another thread would only delay it.
-    const sync = paths.length === 1 ? async (path: string) => syncPath(path) : syncSoon;
+    // A folder is synced at once, so that nothing in this process acts on a new name in it before that.
+    const sync = async (path: string): Promise<void> => (statOf(path)?.isDirectory() ? syncPath(path) : syncSoon(path));
     failures = new Map();
     await Promise.all(paths.map((path) => sync(path).catch((error) => failures.set(path, error))));
   }

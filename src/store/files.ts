@@ -71,7 +71,7 @@ function writeInto(path: string, text: string, flag: number): void {
   const write = (): boolean => inFolder(path, () => withFile(path, flags, (fd) => fs.writeFileSync(fd, text) ?? true));
   // A link, a FIFO or a folder has been put in its place.
   if (unless(['ELOOP', 'ENXIO', 'EISDIR'], write)) return;
-  remove(path);
+  setAside(path);
   write();
 }
 
@@ -126,6 +126,9 @@ export function stageLike<T>(layout: Layout, twin: string | undefined, data: str
 
 export const move = (from: string, to: string): void => inFolder(to, () => fs.renameSync(from, to));
 
+/** Keeps what should not be at a path, under a name that no id or worker can have. */
+export const setAside = (path: string): void => ifPresent(() => fs.renameSync(path, `${path}+damaged-${nonce()}`));
+
 /** Gives a file a second name. False when that name is taken. */
 export const linkOnce = (from: string, to: string): boolean =>
   unless(['EEXIST'], () => {
@@ -135,7 +138,11 @@ export const linkOnce = (from: string, to: string): boolean =>
 
 /** Replaces a file in one step. With `sync`, it survives a power cut. */
 export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
-  stage(layout, data, sync, (staged) => move(staged, path));
+  stage(layout, data, sync, (staged) => {
+    if (unless(['EISDIR'], () => move(staged, path) ?? true)) return;
+    setAside(path);
+    move(staged, path);
+  });
   if (sync) syncPath(dirname(path));
 }
 

@@ -5,7 +5,7 @@ import type { Arrival } from './accept.ts';
 import { admit, type Store } from './admit.ts';
 import type { Steps } from './durable.ts';
 import type { Drop } from './inbox.ts';
-import { readMessage, type Stored } from './journal.ts';
+import { readSound, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { ownerOf } from './outbox.ts';
 import { packetId } from './packet.ts';
@@ -25,7 +25,7 @@ export function refuseHardLink(layout: Layout, { stats }: Drop): void {
 
 /** Whether the markers under a name are another sender's, who may still be polling them. */
 export function isOthersName(layout: Layout, worker: string, name: string, from: string): boolean {
-  const holder = readMessage(layout, ownerOf(layout, { worker, name }) ?? '');
+  const holder = readSound(layout, ownerOf(layout, { worker, name }) ?? '');
   return holder !== undefined && holder.from !== from;
 }
 

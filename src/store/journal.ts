@@ -5,7 +5,7 @@ import * as fs from 'node:fs';
 import { EXIT, SwarmqError } from '../message/errors.ts';
 import { applyEntry, type Change, type Entry, type Header, type Message, openMessage } from '../message/message.ts';
 import { NAME, nonce } from '../message/names.ts';
-import { KINDS } from '../message/options.ts';
+import { isEntry, isHeader } from '../message/shapes.ts';
 import { runNow, type Steps } from './durable.ts';
 import {
   CAREFULLY,
@@ -26,9 +26,12 @@ export interface Stored extends Message {
   bytes: number;
 }
 
+/** Room for many reports of the largest size. */
+const JOURNAL_BYTES = 256 * 1024 * 1024;
+
 export function readMessage(layout: Layout, id: string): Stored | undefined {
   if (!NAME.test(id)) return undefined;
-  const data = readRegular(layout.mail(id)) ?? completeAcceptance(layout, id);
+  const data = readRegular(layout.mail(id), JOURNAL_BYTES) ?? completeAcceptance(layout, id);
   return data && fold(id, data).message;
 }
 
@@ -94,7 +97,7 @@ function propose(layout: Layout, known: Stored, change: Change): Stored | undefi
   // Written by its name in open/, the change wakes whoever watches that folder.
   const bytes = ifPresent(() => write(layout.open(message.id))) ?? write(layout.mail(message.id));
   if (bytes === message.bytes + line.length) return { ...expected, bytes };
-  const raced = fold(message.id, readRegular(layout.mail(message.id)) ?? Buffer.alloc(0));
+  const raced = fold(message.id, readRegular(layout.mail(message.id), JOURNAL_BYTES) ?? Buffer.alloc(0));
   return raced.counted.has(entry.nonce) ? raced.message : undefined;
 }
 
@@ -113,20 +116,22 @@ const stamp = (change: Change): Entry => ({ ...change, at: Date.now(), nonce: no
 
 function completeAcceptance(layout: Layout, id: string): Buffer | undefined {
   if (statOf(layout.open(id))?.isFile()) ifPresent(() => linkOnce(layout.open(id), layout.mail(id)));
-  return statOf(layout.mail(id)) && readRegular(layout.mail(id));
+  if (!statOf(layout.mail(id))) return undefined;
+  const data = readRegular(layout.mail(id), JOURNAL_BYTES);
+  if (!data && statOf(layout.mail(id))) throw damaged(id);
+  return data;
 }
 
 function fold(id: string, data: Buffer): { message: Stored; counted: Set<string> } {
   const [first = '', ...lines] = data.toString().split('\n');
-  const header = parseRecord<Header>(first);
-  if (!header || !isHeader(header, id)) {
-    throw new SwarmqError(`the record of message ${id} is damaged`, `It is kept as store/mail/${id}.`, EXIT.broken);
-  }
+  const header = parseRecord(first);
+  // A file system that ignores case finds `A` for `a`.
+  if (!isHeader(header) || header.id.toLowerCase() !== id.toLowerCase()) throw damaged(id);
   let message = openMessage(header);
   const counted = new Set<string>();
   for (const line of lines) {
-    const entry = parseRecord<Entry>(line);
-    const next = entry && applyEntry(message, entry);
+    const entry = parseRecord(line);
+    const next = isEntry(entry) && applyEntry(message, entry);
     if (!next) continue;
     message = next;
     counted.add(entry.nonce);
@@ -134,10 +139,15 @@ function fold(id: string, data: Buffer): { message: Stored; counted: Set<string>
   return { message: { ...message, bytes: data.length }, counted };
 }
 
-// A file system that ignores case finds `A` for `a`.
-const isHeader = (header: Header, id: string): boolean =>
-  `${header.id}`.toLowerCase() === id.toLowerCase() &&
-  typeof header.worker === 'string' &&
-  NAME.test(header.worker) &&
-  [...KINDS, 'reply'].includes(header.kind) &&
-  Number.isFinite(header.arrived);
+const damaged = (id: string): SwarmqError =>
+  new SwarmqError(`the record of message ${id} is damaged`, `It is kept as store/mail/${id}.`, EXIT.broken);
+
+/** For a message that is only looked at on behalf of another, whose damage must not spread. */
+export function readSound(layout: Layout, id: string): Stored | undefined {
+  try {
+    return readMessage(layout, id);
+  } catch (error) {
+    if (error instanceof SwarmqError) return undefined;
+    throw error;
+  }
+}

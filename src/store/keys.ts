@@ -3,7 +3,7 @@ import { rmdirSync } from 'node:fs';
 import type { Header } from '../message/message.ts';
 import { digest } from '../message/names.ts';
 import { appendTo, listFolder, remove, unless } from './files.ts';
-import { readMessage, type Stored } from './journal.ts';
+import { readSound, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
 export function listKey(layout: Layout, { id, replace }: Header): void {
@@ -15,7 +15,7 @@ export function unlistKey(layout: Layout, { id, replace }: Header): void {
 }
 
 export const withKey = (layout: Layout, key: string): Stored[] =>
-  listFolder(layout.keys(digest(key))).flatMap((id) => readMessage(layout, id) ?? []);
+  listFolder(layout.keys(digest(key))).flatMap((id) => readSound(layout, id) ?? []);
 
 export function forgetUnusedKeys(layout: Layout): void {
   for (const key of listFolder(layout.keys()))

@@ -3,7 +3,7 @@
 import { workerOf } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { overwrite, parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
-import { readMessage, type Stored } from './journal.ts';
+import { readSound, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
 /** Why a worker's mail is held. */
@@ -16,7 +16,7 @@ export function writeHold(layout: Layout, worker: string, reason: string): void 
 
 /** The message that was last handed to a worker or through a pool, or the last task. */
 export const readLast = (layout: Layout, worker: string, which: 'message' | 'task' = 'message'): Stored | undefined =>
-  readMessage(layout, readNote(layout.last(worker))?.split('\n')[which === 'task' ? 1 : 0]?.trim() ?? '');
+  readSound(layout, readNote(layout.last(worker))?.split('\n')[which === 'task' ? 1 : 0]?.trim() ?? '');
 
 /** It is written at every delivery, and writing in place takes a tenth of the time that replacing does. */
 export function writeLast(layout: Layout, message: Stored): void {
@@ -74,8 +74,9 @@ export const writeChoice = (layout: Layout, worker: string, token: string): void
   replaceFile(layout, layout.choices(worker), token);
 
 /** What a person has been told of a worker, by topic. A new watcher does not tell it again. */
-export const readRaised = (layout: Layout, worker: string): Record<string, string | undefined> =>
-  parseRecord(readNote(layout.raised(worker))) ?? {};
+export const readRaised = (layout: Layout, worker: string): Record<string, string | undefined> => ({
+  ...parseRecord<object>(readNote(layout.raised(worker))),
+});
 
 export const writeRaised = (layout: Layout, worker: string, raised: Record<string, string | undefined>): void =>
   replaceFile(layout, layout.raised(worker), JSON.stringify(raised));

@@ -6,7 +6,7 @@ import { isFinal, STATE_NAMES, STATES } from '../message/states.ts';
 import { withFinalNewline } from '../message/text.ts';
 import { cardOf, postCurrent } from './bulletins.ts';
 import { makeFolder, move, readNote, remove, replaceFile, stageLike, statOf } from './files.ts';
-import { isCurrent, readMessage, reread, type Stored } from './journal.ts';
+import { isCurrent, readSound, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { ACCESS, hasMode, READABLE, shareOutbox } from './share.ts';
 
@@ -101,7 +101,7 @@ const outdatedStates = (message: Stored): string[] =>
 
 /** A new drop took the name while the old one's markers were being written. */
 function restoreName(layout: Layout, place: Place): void {
-  const owner = readMessage(layout, ownerOf(layout, place) ?? '');
+  const owner = readSound(layout, ownerOf(layout, place) ?? '');
   if (!owner) return;
   clearMarkers(layout, place);
   publish(layout, owner);

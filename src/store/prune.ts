@@ -1,11 +1,10 @@
 // Removes finished mail. The journal goes last, so what a crash leaves is removed the next time.
 import { opendirSync } from 'node:fs';
-import { SwarmqError } from '../message/errors.ts';
 import { isFinal } from '../message/states.ts';
 import { attachmentFolder } from './attachments.ts';
 import { bodyPath } from './bodies.ts';
 import { ifPresent, listFolder, remove, statOf } from './files.ts';
-import { isListedOpen, openIds, readMessage, type Stored } from './journal.ts';
+import { isListedOpen, openIds, readSound, type Stored } from './journal.ts';
 import { forgetUnusedKeys } from './keys.ts';
 import type { Layout } from './layout.ts';
 import { clearMarkers, ownerOf } from './outbox.ts';
@@ -62,16 +61,6 @@ function removeMessage(layout: Layout, message: Stored): void {
   clearMarkers(layout, { worker, name: id });
   const kept = [bodyPath(layout, message), attachmentFolder(layout, message), layout.bodies(`${id}.output.txt`)];
   for (const path of [...kept, layout.rejected(id), layout.jobs(id), layout.mail(id)]) remove(path);
-}
-
-/** A damaged journal is kept. */
-function readSound(layout: Layout, id: string): Stored | undefined {
-  try {
-    return readMessage(layout, id);
-  } catch (error) {
-    if (error instanceof SwarmqError) return undefined;
-    throw error;
-  }
 }
 
 function* namesIn(path: string): Generator<string> {

@@ -1,7 +1,7 @@
 // What `at` and `after` still ask of a message. It follows from the journals and the clock alone.
 import { isFinal, isInDoubt, rulesOf } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
-import { readMessage, type Stored } from './journal.ts';
+import { readSound, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 
 export type Schedule =
@@ -15,7 +15,7 @@ export function scheduleOf(layout: Layout, { after = [], at = 0, arrived, ttl }:
   let since = Math.max(arrived, at);
   for (const id of after) {
     const needed = attemptsOf(layout, id).at(-1);
-    if (!needed) return { verdict: 'cancelled', reason: `it needs ${id}, which is no longer known` };
+    if (!needed) return { verdict: 'cancelled', reason: `it needs ${id}, whose record is gone or damaged` };
     if (hasSucceeded(needed)) since = Math.max(since, changedAt(needed));
     else if (isFinal(needed)) return { verdict: 'cancelled', reason: `it needs ${describe(needed)}` };
     else needs.push(needed);
@@ -38,9 +38,9 @@ export function scheduleOf(layout: Layout, { after = [], at = 0, arrived, ttl }:
 /** A message, then each retry of it, up to the one that counts. */
 export function attemptsOf(layout: Layout, id: string): Stored[] {
   const attempts: Stored[] = [];
-  for (let next = readMessage(layout, id); next && !attempts.some((earlier) => earlier.id === next?.id); ) {
+  for (let next = readSound(layout, id); next && !attempts.some((earlier) => earlier.id === next?.id); ) {
     attempts.push(next);
-    next = next.retriedAs && !hasSucceeded(next) ? readMessage(layout, next.retriedAs) : undefined;
+    next = next.retriedAs && !hasSucceeded(next) ? readSound(layout, next.retriedAs) : undefined;
   }
   return attempts;
 }

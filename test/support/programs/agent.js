@@ -17,11 +17,14 @@ const state = {
   runs: null,
   swallowEnters: 0,
   redrawMs: 0,
+  /** It takes its input in pieces of this size, and draws after each. */
+  pieceChars: 0,
   dialogOnPaste: false,
   dialogOnEnter: false,
   dialog: false,
   /** What its dialog asks. With `question` it is one that takes free text. */
   asks: 'Do you want to proceed?',
+  labels: ['Yes', 'No'],
   question: false,
   selected: 1,
   /** Whether its dialog obeys keys. */
@@ -88,11 +91,20 @@ function press(key) {
 }
 
 process.stdin.setRawMode(true).setEncoding('utf8');
+const unread = [];
+
+function readPiece() {
+  for (const key of unread.splice(0, state.pieceChars || unread.length)) press(key);
+  if (!isPasting || state.pieceChars) later(look.draw);
+  if (unread.length > 0) setTimeout(readPiece, 30);
+}
+
 process.stdin.on('data', (input) => {
   log({ input });
+  const isReading = unread.length > 0;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the brackets of a paste
-  for (const key of input.match(/\x1b\[(?:20[01]~|[AB])|[\s\S]/gu)) press(key);
-  if (!isPasting) later(look.draw);
+  for (const key of input.match(/\x1b\[(?:20[01]~|[AB])|[\s\S]/gu)) unread.push(key);
+  if (!isReading) readPiece();
 });
 
 const readOrders = () => readFileSync(ordersFile, 'utf8').split('\n').slice(0, -1);
