@@ -13,7 +13,7 @@ import {
   writeRaised,
 } from '../store/notes.ts';
 import { notifySender } from '../store/notify.ts';
-import { isRunning } from '../system/process.ts';
+import { system } from '../system/index.ts';
 import type { LaneContext } from './lane.ts';
 import type { Look } from './panes.ts';
 import { describeDialog } from './reasons.ts';
@@ -21,6 +21,7 @@ import { Since } from './since.ts';
 
 /** A dialog can be drawn in several steps. */
 const DIALOG_MS = 150;
+const CHECK_MS = 2500;
 const GONE_LOOK_MS = 5000;
 /** A program can leave its pane and live on, as after Ctrl-Z. */
 const IDLE_LOOK_MS = 60_000;
@@ -35,6 +36,7 @@ export class Herald {
   #hold: string | undefined;
   #dialog: string | undefined;
   #nextLook = 0;
+  #nextCheck = 0;
   #process: number | undefined;
 
   constructor(worker: string, context: LaneContext) {
@@ -46,7 +48,10 @@ export class Herald {
 
   /** Asking whether a process lives costs far less than reading its screen. */
   isDueForLook(): boolean {
-    return performance.now() >= this.#nextLook || (this.#process !== undefined && !isRunning(this.#process));
+    const now = performance.now();
+    if (now < this.#nextCheck) return false;
+    this.#nextCheck = now + CHECK_MS;
+    return now >= this.#nextLook || (this.#process !== undefined && !system.isRunning(this.#process));
   }
 
   see(look: Look, task?: Stored): void {

@@ -19,6 +19,9 @@ export const linux: Platform = {
     return stat && stat.state !== 'Z' ? stat.started : undefined;
   },
 
+  // A signal would reach a zombie too, and tmux can leave one unreaped.
+  isRunning: (pid) => (readStat(pid)?.state ?? 'Z') !== 'Z',
+
   pidSpace: () => `${read('/proc/sys/kernel/random/boot_id').trim()} ${link('/proc/self/ns/pid')}`,
 
   openForWriting(owner) {

@@ -10,6 +10,8 @@ export interface Platform {
   argvOf(pid: number): string[];
   /** When a live process started. With its pid, that tells it from a later process of the same number. */
   startOf(pid: number): string | undefined;
+  /** Cheap enough to ask of every worker every few seconds. */
+  isRunning(pid: number): boolean;
   /** Names the set of processes that this one can see: a sandbox or another machine has its own. */
   pidSpace(): string;
   /** `device:inode` of every file open for writing, or undefined when that user's processes cannot be seen. */

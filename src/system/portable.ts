@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { hostname } from 'node:os';
+import { errorCode } from '../message/errors.ts';
 import type { Platform } from './platform.ts';
 
 export const portable: Platform = {
@@ -14,6 +15,14 @@ export const portable: Platform = {
   argvOf: (pid) => ps('-ww', '-o', 'args=', '-p', String(pid))[0]?.split(/\s+/) ?? [],
 
   startOf: (pid) => /^[^Z]\S*\s+(.+)/.exec(ps('-o', 'stat=', '-o', 'lstart=', '-p', String(pid))[0] ?? '')?.[1],
+
+  isRunning(pid) {
+    try {
+      return process.kill(pid, 0);
+    } catch (error) {
+      return errorCode(error) === 'EPERM';
+    }
+  },
 
   pidSpace: hostname,
 

@@ -18,3 +18,10 @@ test.for([
   await world.killTmux();
   await until(() => platform.startOf(pid) === undefined);
 });
+
+test.runIf(process.platform === 'linux')('a zombie is not running', async ({ world }) => {
+  const pane = world.open(['sh', '-c', 'sleep 0.2 & echo "pid $!"; exec sleep 999']);
+  await world.shows(pane, /pid \d+/);
+  await until(() => !system.isRunning(Number(/\d+/.exec(world.screen(pane))[0])));
+  expect(system.isRunning(process.pid)).toBe(true);
+});
