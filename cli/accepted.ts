@@ -16,7 +16,7 @@ export function warnIfUnwatched({ layout }: Queue): void {
 }
 
 /** A message that is refused as it arrives is stored all the same, and has an id. */
-export function warnIfRejected({ id, state, reason }: Stored): void {
+export function warnIfRejected({ id, state, reason }: Pick<Stored, 'id' | 'state' | 'reason'>): void {
   if (state !== 'rejected') return;
   say(`swarmq: ${id} is rejected: ${reason}`);
   process.exitCode = EXIT.refused;

@@ -25,6 +25,7 @@ const COMMANDS = {
   peek: () => import('./commands/peek.ts'),
   setup: () => import('./commands/setup.ts'),
   mcp: () => import('./commands/mcp.ts'),
+  bridge: () => import('./commands/bridge.ts'),
   doctor: () => import('./commands/doctor.ts'),
   completion: () => import('./commands/completion.ts'),
   service: () => import('./commands/service.ts'),

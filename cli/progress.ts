@@ -1,24 +1,22 @@
 import { leftOf } from '../src/agents/width.ts';
-import type { Queue } from '../src/broker/queue.ts';
-import { summariser } from '../src/broker/summary.ts';
+import type { Summary } from '../src/broker/summary.ts';
 import { formatDuration } from '../src/message/duration.ts';
 import { outcomeText } from '../src/message/message.ts';
 import { isFinal } from '../src/message/states.ts';
 import { oneLine } from '../src/message/text.ts';
-import type { Stored } from '../src/store/journal.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const ERASE = '\r\x1b[K';
 
 /** One line on the terminal that says how long `wait` has waited, and for what. */
-export function showProgress(queue: Queue): { update(messages: Stored[]): void; clear(): void } {
+export function showProgress(): { update(messages: Summary[]): void; clear(): void } {
   const start = performance.now();
   const { stderr } = process;
   return {
     update(messages) {
       const elapsed = performance.now() - start;
       const open = messages.filter((message) => !isFinal(message));
-      const first = open[0] && summariser(queue)(open[0]);
+      const [first] = open;
       const line = [
         `${FRAMES[Math.floor(elapsed / 100) % FRAMES.length]} ${formatDuration(Math.max(1000, elapsed))}`,
         messages.length > 1 && `${messages.length - open.length} of ${messages.length} ended`,

@@ -61,6 +61,7 @@ try {
     'swarmq-hook': 'cli/hook.ts',
     'hook-steer': 'src/broker/steer.ts',
     'mcp-server': 'src/integrations/mcp/server.ts',
+    'nats-clients': 'src/integrations/nats/clients.ts',
     'stand-in': 'cli/demo/stand-in.ts',
   };
   await build({ ...PROGRAM, outdir, entryPoints, plugins: [STEERING_APART, ...PROGRAM.plugins] });

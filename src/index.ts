@@ -2,9 +2,9 @@
 /// <reference types="node" preserve="true" />
 export type { Chosen } from './broker/choose.ts';
 export type { Status, WorkerStatus } from './broker/status.ts';
-export type { Summary } from './broker/summary.ts';
-export type { MessageOptions, Queue, Result } from './library/interface.ts';
-export { openQueue } from './library/local.ts';
+export type { Result, Summary } from './broker/summary.ts';
+export type { MessageOptions, OpenOptions, Queue } from './library/interface.ts';
+export { openQueue } from './library/open.ts';
 export { SwarmqError } from './message/errors.ts';
 export type { Report, State } from './message/states.ts';
 export type { QueueEvent } from './store/events.ts';

@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
 import { listMessages } from '../../src/broker/lookup.ts';
 import { loadQueue, requireAddress } from '../../src/broker/queue.ts';
-import { summariser } from '../../src/broker/summary.ts';
-import { outcomeText, workerOf } from '../../src/message/message.ts';
+import { type Summary, summariser } from '../../src/broker/summary.ts';
+import { outcomeText } from '../../src/message/message.ts';
 import { STATE_NAMES } from '../../src/message/states.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { readSince } from '../input.ts';
 import { printJson, say } from '../output.ts';
+import { addServerFlags, throughServer } from '../server-flags.ts';
 import { age, excerpt, printTable } from '../table.ts';
 
 interface Flags extends JsonFlag {
@@ -17,8 +18,7 @@ interface Flags extends JsonFlag {
 }
 
 export const define = (program: Command): Command =>
-  program
-    .command('list')
+  addServerFlags(program.command('list'))
     .description('list messages, oldest first')
     .option('--worker <name>', 'only those to this worker')
     .addOption(new Option('--state <state>', 'only those in this state').choices(STATE_NAMES))
@@ -28,17 +28,26 @@ export const define = (program: Command): Command =>
     .addHelpText('after', example('swarmq list --state error --since 12h'))
     .action(list);
 
-function list(flags: Flags, command: Command): void {
-  const queue = loadQueue(rootOf(command));
+async function list(flags: Flags, command: Command): Promise<void> {
   const since = flags.since === undefined ? 0 : readSince(flags.since);
+  const show = async (all: Summary[], requireKnown: (address: string) => unknown): Promise<void> => {
+    const ofWorker = all.filter(({ worker, member }) => [undefined, worker, member].includes(flags.worker));
+    if (flags.worker !== undefined && ofWorker.length === 0) await requireKnown(flags.worker);
+    const isWanted = (message: Summary): boolean =>
+      (['state', 'from'] as const).every((key) => (flags[key] ?? message[key]) === message[key]);
+    printList(
+      ofWorker.filter((message) => isWanted(message) && Date.parse(message.arrived) >= since),
+      flags,
+    );
+  };
+  if (await throughServer(command, async (remote) => show(await remote.list(), (name) => remote.addresses(name))))
+    return;
+  const queue = loadQueue(rootOf(command));
   const all = listMessages(queue, 'all', (error) => say(`swarmq: ${error.message}`));
-  if (flags.worker !== undefined && !all.some(({ worker }) => worker === flags.worker))
-    requireAddress(queue, flags.worker);
-  const summaries = all
-    .filter((message) => (['state', 'from'] as const).every((key) => (flags[key] ?? message[key]) === message[key]))
-    .filter((message) => [undefined, message.worker, workerOf(message)].includes(flags.worker))
-    .filter(({ arrived }) => arrived >= since)
-    .map(summariser(queue));
+  await show(all.map(summariser(queue)), (name) => requireAddress(queue, name));
+}
+
+function printList(summaries: Summary[], flags: Flags): void {
   if (flags.json) printJson(summaries);
   else {
     const rows = summaries.map((m) => [

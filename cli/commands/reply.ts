@@ -12,7 +12,9 @@ import { example, JSON_FLAG, rootOf } from '../command.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
 import { readOptionFlags } from '../message-flags.ts';
 import { sendEach } from '../outcomes.ts';
-import { printJson, say } from '../output.ts';
+import { print, printJson, say } from '../output.ts';
+import type { Remote } from '../remote.ts';
+import { addServerFlags, throughServer } from '../server-flags.ts';
 
 type Flags = {
   file?: string;
@@ -25,8 +27,7 @@ type Flags = {
 };
 
 export const define = (program: Command): Command =>
-  program
-    .command('reply')
+  addServerFlags(program.command('reply'))
     .description('answer a worker that waits, or pick an option of its dialog')
     .argument('[id|worker|pane]')
     .argument('[body]', 'the text, or - for standard input')
@@ -51,9 +52,10 @@ async function run(
   flags: Flags,
   command: Command,
 ): Promise<void> {
-  const queue = loadQueue(rootOf(command));
   const [target, text] = readArguments(first, second, flags.all);
   if (flags.ttl !== undefined && !flags.queue) throw new SwarmqError('--ttl needs --queue');
+  if (await throughServer(command, (remote) => queueRemotely(remote, target, text, flags))) return;
+  const queue = loadQueue(rootOf(command));
   if (flags.choose !== undefined) {
     if (text !== undefined) throw new SwarmqError('--choose picks an option, and takes no text');
     const chosen = await choose(queue, target as string, flags.choose, flags.dialog);
@@ -69,4 +71,21 @@ async function run(
     await sendEach(queue, targets, flags, (one) => reply(queue, panes, one, body, options));
   });
   if (flags.queue) warnIfUnwatched(queue);
+}
+
+async function queueRemotely(
+  remote: Remote,
+  target: string | undefined,
+  text: string | undefined,
+  flags: Flags,
+): Promise<void> {
+  if (flags.choose !== undefined || flags.dialog !== undefined) throw remote.needsHost('answering a dialog');
+  if (!flags.queue) throw new SwarmqError('through a server, a reply can only be queued', 'Pass --queue.');
+  const targets = target === undefined ? await remote.addresses(undefined) : [target];
+  const replies = await remote.queueReplies(targets, await requireText(text, flags.file), readOptionFlags(flags).ttl);
+  if (flags.json) return printJson(flags.all ? replies : replies[0]);
+  for (const { id, worker } of replies) {
+    print(flags.all ? `${id} ${worker}` : id);
+    say(`Queued the reply for ${worker}.`);
+  }
 }

@@ -1,34 +1,39 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Argument, Command, Option } from 'commander';
-import { loadQueue } from '../../src/broker/queue.ts';
+import { loadQueue, type Queue, requireWorker } from '../../src/broker/queue.ts';
+import { requireAccess, storable } from '../../src/integrations/nats/access.ts';
 import * as service from '../../src/integrations/service/index.ts';
 import { EXIT, SwarmqError } from '../../src/message/errors.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { findRoot } from '../../src/store/root.ts';
+import { addBridgeFlags, type BridgeFlags } from '../bridge-flags.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { print, printJson, say } from '../output.ts';
+import { readServerFlags } from '../server-flags.ts';
 
-interface Flags extends JsonFlag {
+interface Flags extends JsonFlag, BridgeFlags {
+  bridge?: boolean;
   manager: service.ManagerName;
   print?: boolean;
 }
 
-const RUNNABLE = { watch: () => import('./watch.ts') };
+const RUNNABLE = { watch: () => import('./watch.ts'), bridge: () => import('./bridge.ts') };
 
 export function define(program: Command): void {
   const parent = program
     .command('service')
-    .description('have systemd or launchd keep the watcher running')
+    .description('have systemd or launchd keep the watcher, or the bridge, running')
     .addHelpText('after', example('swarmq service install', 'swarmq service install --print --manager launchd'));
   const add = (name: string, description: string): Command =>
     parent
       .command(name)
       .description(description)
       .addOption(new Option('--manager <name>').choices(Object.keys(service.MANAGERS)).default(service.USUAL_MANAGER))
+      .option('--bridge', 'the bridge to a NATS server, in place of the watcher')
       .option(...JSON_FLAG)
       .addHelpText('after', example(`swarmq service ${name}`));
-  add('install', 'write the service and start it, in place of any running watcher')
+  addBridgeFlags(add('install', 'write the service and start it, in place of any running watcher'))
     .option('--print', 'print the file, and change nothing')
     .action(install);
   add('status', 'say whether it is installed and running; exits 1 if not').action(status);
@@ -36,17 +41,20 @@ export function define(program: Command): void {
   parent
     .command('run', { hidden: true })
     .addArgument(new Argument('<command>').choices(Object.keys(RUNNABLE)))
+    .argument('[args...]')
+    .allowUnknownOption()
     .action(run);
 }
 
-const targetOf = (root: string, { manager }: Flags): service.Target => ({
+const targetOf = (root: string, { manager, bridge }: Flags): service.Target => ({
   layout: layoutOf(root),
-  program: 'watcher',
+  program: bridge ? 'bridge' : 'watcher',
   manager,
 });
 
 async function install(flags: Flags, command: Command): Promise<void> {
-  const target = targetOf(loadQueue(rootOf(command)).layout.root, flags);
+  const queue = loadQueue(rootOf(command));
+  const target = { ...targetOf(queue.layout.root, flags), args: bridgeArguments(queue, flags, command) };
   const cli = realpathSync(process.argv[1] ?? '');
   if (flags.print) {
     const text = service.renderService(target, cli);
@@ -54,8 +62,24 @@ async function install(flags: Flags, command: Command): Promise<void> {
   }
   const result = await service.installService(target, cli);
   if (flags.json) return printJson(result);
-  if (result.replaced) say(`Stopped the watcher that was running (pid ${result.replaced}); the service takes over.`);
+  if (result.replaced)
+    say(`Stopped the ${target.program} that was running (pid ${result.replaced}); the service takes over.`);
   say(`Installed and started ${result.file}\nCheck it with \`swarmq service status\`. Its log: ${result.logs}`);
+}
+
+/** The flags of the bridge that is to be installed, with those that its variables stand for. */
+function bridgeArguments(
+  queue: Queue,
+  { bridge, name, replicas, exposeShell = [] }: Flags,
+  command: Command,
+): string[] {
+  const server = readServerFlags(command);
+  if (!bridge && [name, replicas, ...exposeShell, ...Object.values(server)].some((value) => value !== undefined))
+    throw new SwarmqError('the flags of a bridge need --bridge');
+  if (!bridge) return [];
+  const shells = exposeShell.map((shell) => ['expose-shell', requireWorker(queue, shell).name]);
+  const pairs = [...Object.entries(storable(requireAccess(server))), ['name', name], ['replicas', replicas], ...shells];
+  return pairs.flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
 }
 
 function status(flags: Flags, command: Command): void {
@@ -65,8 +89,8 @@ function status(flags: Flags, command: Command): void {
   const watcher = pid ? `running (pid ${pid})${running ? '' : ', not as the service'}` : 'not running';
   const details = installed ? `file: ${file}\nlog: ${logs}` : '';
   if (flags.json) printJson(result);
-  else print(`${name}: ${state}\nwatcher: ${watcher}\n${details}`);
-  if (!flags.json && !running) say('Start it with `swarmq service install`.');
+  else print(`${name}: ${state}\n${flags.bridge ? 'bridge' : 'watcher'}: ${watcher}\n${details}`);
+  if (!flags.json && !running) say(`Start it with \`swarmq service install${flags.bridge ? ' --bridge' : ''}\`.`);
 }
 
 function remove(flags: Flags, command: Command): void {
@@ -75,14 +99,15 @@ function remove(flags: Flags, command: Command): void {
   const result = service.removeService(targetOf(named && !existsSync(named) ? resolve(named) : findRoot(named), flags));
   if (flags.json) printJson(result);
   else say(result.removed ? `Removed ${result.file}` : 'No service is installed for this queue.');
-  if (result.warning) say(`swarmq: ${result.warning}. If its watcher still runs, end it with \`swarmq stop\`.`);
+  const leftover = flags.bridge ? 'Its bridge may still run.' : 'If its watcher still runs, end it with `swarmq stop`.';
+  if (result.warning) say(`swarmq: ${result.warning}. ${leftover}`);
 }
 
 /** Exits 0 where a restart would not help, as when another watcher runs: retrying would undo that one's `stop`. */
-async function run(name: keyof typeof RUNNABLE, _: unknown, command: Command): Promise<void> {
+async function run(name: keyof typeof RUNNABLE, args: string[], _: unknown, command: Command): Promise<void> {
   const program = new Command().setOptionValue('root', rootOf(command));
   (await RUNNABLE[name]()).define(program);
-  await program.parseAsync([name], { from: 'user' }).catch((error) => {
+  await program.parseAsync([name, ...args], { from: 'user' }).catch((error) => {
     if (!(error instanceof SwarmqError) || error.exitCode !== EXIT.usage) throw error;
     say(`swarmq: ${error.message}`);
   });

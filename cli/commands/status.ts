@@ -6,6 +6,7 @@ import { layoutOf } from '../../src/store/layout.ts';
 import { findRoot } from '../../src/store/root.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { print, printJson } from '../output.ts';
+import { addServerFlags, throughServer } from '../server-flags.ts';
 import { age, excerpt, printTable } from '../table.ts';
 
 const CONCERNS_SHOWN = 20;
@@ -17,28 +18,34 @@ interface Flags extends JsonFlag {
 }
 
 export const define = (program: Command): Command =>
-  program
-    .command('status')
+  addServerFlags(program.command('status'))
     .description('show the watcher, the workers, and why mail is held')
     .option('--check', 'exit 1 when something needs a person')
     .addOption(new Option('--watch', 'keep it live; q quits').conflicts(['check', 'line']))
     .addOption(new Option('--line', "print one line, for tmux's status bar").conflicts('json'))
     .option(...JSON_FLAG)
     .addHelpText('after', example('swarmq status', 'swarmq status --watch'))
-    .action((flags: Flags, command: Command) => (flags.watch ? watch : once)(rootOf(command), flags));
+    .action(run);
 
-async function once(root: string | undefined, { json, line, check }: Flags): Promise<void> {
+async function run(flags: Flags, command: Command): Promise<void> {
   try {
-    const status = await readStatus(loadQueue(root));
-    if (line) print((await import('../live/line.ts')).statusLine(status));
-    else if (json) printJson(status);
-    else printStatus(status);
-    if (check && status.attention.length > 0) process.exitCode = EXIT.failed;
+    const isDone = await throughServer(command, async (remote) =>
+      flags.watch ? Promise.reject(remote.needsHost('--watch')) : show(await remote.status(), flags),
+    );
+    if (isDone) return;
+    await (flags.watch ? watch(rootOf(command), flags) : show(await readStatus(loadQueue(rootOf(command))), flags));
   } catch (error) {
     // A status bar shows standard output alone.
-    if (line) print('! no status; run swarmq doctor');
+    if (flags.line) print('! no status; run swarmq doctor');
     throw error;
   }
+}
+
+async function show(status: Status, { json, line, check }: Flags): Promise<void> {
+  if (line) print((await import('../live/line.ts')).statusLine(status));
+  else if (json) printJson(status);
+  else printStatus(status);
+  if (check && status.attention.length > 0) process.exitCode = EXIT.failed;
 }
 
 async function watch(root: string | undefined, { json }: Flags): Promise<void> {
@@ -53,17 +60,29 @@ async function watch(root: string | undefined, { json }: Flags): Promise<void> {
   });
 }
 
-function printStatus({ root, watcher, workers, pools, attention }: Status): void {
+function printStatus({ root, watcher, hosts, workers, pools, attention }: Status): void {
   const running = watcher.since
     ? `running for ${age(watcher.since)} (pid ${watcher.pid})`
     : 'not running; start it with `swarmq watch --detach`';
-  print(`Queue    ${root}\nWatcher  ${running}\n\n`);
+  const machines = hosts?.map(({ name, connected, watcher: isWatched }) =>
+    isWatched ? name : `${name} (${connected ? 'no watcher' : 'not connected'})`,
+  );
+  print(`Queue    ${root}\n${machines ? `Hosts    ${machines.join(', ')}` : `Watcher  ${running}`}\n\n`);
   if (workers.length === 0) print('No workers yet. Add one with `swarmq worker add NAME --pane PANE`.');
   const hasParents = workers.some(({ parent }) => parent);
   printTable(
-    ['WORKER', ...(hasParents ? ['STARTED BY'] : []), 'AGENT', 'PANE', 'STATE', 'QUEUED', 'TASK'],
-    workers.map(({ name, parent, agent, pane, state, queued, task }) => [
-      ...[name, ...(hasParents ? [parent ?? ''] : []), agent, pane, state, queued],
+    [
+      'WORKER',
+      ...(hasParents ? ['STARTED BY'] : []),
+      ...(hosts ? ['HOST'] : []),
+      'AGENT',
+      'PANE',
+      'STATE',
+      'QUEUED',
+      'TASK',
+    ],
+    workers.map(({ name, parent, host, agent, pane, state, queued, task }) => [
+      ...[name, ...(hasParents ? [parent ?? ''] : []), ...(host ? [host] : []), agent, pane, state, queued],
       task ? `${task.id} ${task.state} ${age(task.updated)}` : '',
     ]),
   );

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { loadQueue, type Queue } from '../../src/broker/queue.ts';
 import { example, rootOf } from '../command.ts';
+import { asDaemon } from '../daemon.ts';
 import { detach, tellParent } from '../detach.ts';
 import { say } from '../output.ts';
 
@@ -19,16 +20,14 @@ export const define = (program: Command): Command =>
 async function watch(queue: Queue): Promise<void> {
   // V8 would otherwise grow its nursery by some 40 MB at the first burst of mail, and keep that all night.
   (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
-  const log = (line: string): void => say(`${new Date().toISOString()} ${line}`);
+  const { signal, log } = asDaemon();
   const onReady = (): void => {
     log(`watching ${queue.layout.root}`);
     tellParent();
   };
   try {
     const { runWatcher } = await import('../../src/broker/watcher.ts');
-    await runWatcher(queue, { signal: stop.signal, log, onReady });
+    await runWatcher(queue, { signal, log, onReady });
     log('stopped');
   } catch (error) {
     tellParent(error);

@@ -13,12 +13,11 @@ import type { Queue } from './queue.ts';
 const DELIVERY_MS = 2000;
 
 /** Closes an unfinished message, and frees its worker. */
-export async function cancel(queue: Queue, ref: string): Promise<Stored> {
+export async function cancel(queue: Queue, ref: string, by = ownName(queue)): Promise<Stored> {
   const { layout } = queue;
   const patienceEnds = Date.now() + DELIVERY_MS;
   for (let message = findMessage(queue, ref); ; message = reread(layout, message)) {
-    if (isFinal(message))
-      throw new SwarmqError(`it is too late to cancel ${message.id}: it is ${message.state}`, undefined, EXIT.refused);
+    if (isFinal(message)) throw tooLate(message);
     if (message.claim && Date.now() < patienceEnds && runningWatcher(layout)) {
       await sleep(10);
       continue;
@@ -28,7 +27,7 @@ export async function cancel(queue: Queue, ref: string): Promise<Stored> {
       : message.attempt
         ? ' after its delivery'
         : '';
-    const reason = `cancelled by ${ownName(queue)}${when}`;
+    const reason = `cancelled by ${by}${when}`;
     const cancelled = transition(layout, message, {
       state: 'cancelled',
       reason,
@@ -43,5 +42,11 @@ export function waitingWithKey(queue: Queue, key: string): string[] {
   collectAll(queue);
   const waiting = withKey(queue.layout, key).filter((message) => upToDate(queue, message).state === 'queued');
   if (waiting.length > 0) return waiting.map(({ id }) => id);
-  throw new SwarmqError(`no undelivered mail has the key ${shown(key)}`, undefined, EXIT.refused);
+  throw noneWithKey(key);
 }
+
+export const tooLate = ({ id, state }: Pick<Stored, 'id' | 'state'>): SwarmqError =>
+  new SwarmqError(`it is too late to cancel ${id}: it is ${state}`, undefined, EXIT.refused);
+
+export const noneWithKey = (key: string): SwarmqError =>
+  new SwarmqError(`no undelivered mail has the key ${shown(key)}`, undefined, EXIT.refused);

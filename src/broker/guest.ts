@@ -1,13 +1,15 @@
 // Enqueue, poll and wait for a user whom a queue is shared with. They need only the inboxes and the outbox.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { EXIT, SwarmqError, shown } from '../message/errors.ts';
-import { makeId, nearest } from '../message/names.ts';
+import { makeId, unknownAddress } from '../message/names.ts';
 import type { Options } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
 import { rulesOf } from '../message/states.ts';
-import { withAttachments } from '../store/attachments.ts';
+import { refuseRawAttachments } from '../store/admit.ts';
+import { sourcesOf, withAttachments } from '../store/attachments.ts';
 import * as view from '../store/guest-view.ts';
 import type { Layout } from '../store/layout.ts';
 import type { DialogNote } from '../store/notes.ts';
@@ -35,9 +37,7 @@ export function guestAddresses(layout: Layout, address: string | undefined): str
   if (address === undefined && agents.length === 0) throw new SwarmqError('there is no worker but the shells');
   if (address === undefined) return agents;
   if (addresses.includes(address)) return [address];
-  const near = nearest(address, addresses, 3);
-  const nextStep = near ? `Did you mean ${near}?` : `The queue has ${addresses.join(', ') || 'none'}.`;
-  throw new SwarmqError(`no worker is called ${shown(address)}`, nextStep);
+  throw unknownAddress(address, addresses);
 }
 
 export async function guestEnqueue(
@@ -49,25 +49,28 @@ export async function guestEnqueue(
 ): Promise<Sent[]> {
   const body = checkBody(text);
   const { kind = 'task', priority = 'normal', after = [] } = options;
-  if (kind === 'raw' && files.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
+  refuseRawAttachments(kind, files);
   const unknown = after.find((ref) => !lookUp(layout, ref));
   if (unknown) throw new SwarmqError(`after names ${shown(unknown)}, which is no known message`);
 
   const scratch = files.length > 0 ? mkdtempSync(join(tmpdir(), 'swarmq-')) : '';
   try {
-    return await withAttachments({ ...layout, tmp: (...parts) => join(scratch, ...parts) }, files, (attachments) =>
-      workers.map((worker) => {
-        const id = options.id ?? makeId(Date.now());
-        const known = options.id === undefined ? undefined : view.cardOfId(layout, id);
-        const file = writePacket(layout, worker, id, { options, body, attachments });
-        const receipt = `${worker}/${receiptOf(file)}`;
-        const summary = view.waitingCard({ id, worker, kind, priority, from: userName(), arrived: Date.now() });
-        const track = (): Summary | undefined =>
-          view.isInInbox(layout, worker, file)
-            ? summary
-            : (view.readCard(layout, receipt) ?? view.readCard(layout, `${worker}/${id}`));
-        return { summary, receipt: known?.id === id ? receipt : undefined, track };
-      }),
+    return await withAttachments(
+      { ...layout, tmp: (...parts) => join(scratch, ...parts) },
+      sourcesOf(files),
+      (attachments) =>
+        workers.map((worker) => {
+          const id = options.id ?? makeId(Date.now());
+          const known = options.id === undefined ? undefined : view.cardOfId(layout, id);
+          const file = writePacket(layout, worker, id, { options, body, attachments });
+          const receipt = `${worker}/${receiptOf(file)}`;
+          const summary = view.waitingCard({ id, worker, kind, priority, from: userName(), arrived: Date.now() });
+          const track = (): Summary | undefined =>
+            view.isInInbox(layout, worker, file)
+              ? summary
+              : (view.readCard(layout, receipt) ?? view.readCard(layout, `${worker}/${id}`));
+          return { summary, receipt: known?.id === id ? receipt : undefined, track };
+        }),
     );
   } finally {
     if (scratch) rmSync(scratch, { recursive: true, force: true });

@@ -27,6 +27,8 @@ export function packFor(
       refusal: `raw mail that starts with ${shellEscape} would run in a shell, and ${worker.name} was not added with --allow-shell`,
     };
   }
+  if (worker.agent === 'shell' && message.remote?.shells.includes(worker.name) === false)
+    return { refusal: `it came from another machine, and the shell ${worker.name} was not exposed to that` };
   if (message.fresh && !driver.clear)
     return { refusal: `fresh cannot be met: ${worker.name} has no conversation to clear` };
   const packed = driver.pack({

@@ -22,7 +22,7 @@ export interface ReplyOptions {
   signal?: AbortSignal | undefined;
 }
 
-const QUEUED_TTL_MS = 10 * 60_000;
+export const QUEUED_TTL_MS = 10 * 60_000;
 /** The pane was just seen waiting. If it has not taken the reply by now, it is no longer at that question. */
 const PROMPT_TTL_MS = 6000;
 

@@ -35,6 +35,8 @@ export interface WorkerStatus {
   pools: string[];
   /** The worker that started it. */
   parent: string | null;
+  /** Through a server: the machine that it is on. */
+  host?: string;
   queued: number;
   task: Summary | null;
   /** The message at the head of its queue. Its reason says why it is held. */
@@ -44,6 +46,8 @@ export interface WorkerStatus {
 export interface Status {
   root: string;
   watcher: { running: boolean; pid?: number; since?: string };
+  /** Through a server: the machines that have workers. `watcher.running` is then true when all of them deliver. */
+  hosts?: { name: string; connected: boolean; watcher: boolean; workers: number }[];
   workers: WorkerStatus[];
   pools: { name: string; members: string[]; queued: number; next: Head | null }[];
   /** Addresses whose mail was rejected for a limit within the last hour. */

@@ -34,6 +34,9 @@ export interface Summary {
   updated: string;
 }
 
+/** A message after a wait, with the dialog that blocks it, if one does. */
+export type Result = Summary & { dialog?: ShownDialog };
+
 export const NO_WATCHER = 'no watcher is running; start one with `swarmq watch --detach`';
 
 /** Makes a function that sums messages up. It reads each worker's reason for holding mail once. */
@@ -49,7 +52,7 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
   return (message) => ({ ...cardOf(message), ...(message.state === 'queued' && { reason: waitsFor(message) }) });
 }
 
-export function withDialog(summary: Summary, dialogs: DialogNote[]): Summary & { dialog?: ShownDialog } {
+export function withDialog(summary: Summary, dialogs: DialogNote[]): Result {
   const found = dialogs.find(({ task }) => task === summary.id);
   return found ? { ...summary, dialog: shownPart(found) } : summary;
 }

@@ -9,7 +9,7 @@ import { Alarm } from './alarm.ts';
 import { tryFindMessage, upToDate } from './lookup.ts';
 import type { Queue } from './queue.ts';
 
-export interface WaitOptions {
+export interface WaitOptions<T = Stored> {
   /** Return when one has ended, not all. */
   any?: boolean | undefined;
   /** Wait through questions. */
@@ -17,7 +17,7 @@ export interface WaitOptions {
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
   /** Called with the messages as they stand, each time that they are read. */
-  onProgress?(messages: Stored[]): void;
+  onProgress?(messages: T[]): void;
 }
 
 export interface Waited {
@@ -59,7 +59,7 @@ export async function waitFor(queue: Queue, refs: string[], options: WaitOptions
 /** The exit code, once the waiting is over. */
 export function verdict(
   messages: (Pick<Stored, 'state' | 'kind'> | undefined)[],
-  { any, final }: WaitOptions,
+  { any, final }: Pick<WaitOptions, 'any' | 'final'>,
 ): number | undefined {
   const codes = messages.map((message) => message && rulesOf(message).exit);
   if (!final && codes.includes(EXIT.question)) return EXIT.question;

@@ -13,6 +13,7 @@ import { runningWatcher, type Seat, takeSeat } from '../store/seat.ts';
 import { ControlClient } from '../tmux/control.ts';
 import { Alarm } from './alarm.ts';
 import { tellAttention } from './attention.ts';
+import { complainer } from './complaints.ts';
 import { type Courier, sweepBuffers } from './deliver.ts';
 import { loadProfiles } from './drivers.ts';
 import { Intake, type IntakeEvents } from './intake.ts';
@@ -76,7 +77,6 @@ class Watcher implements LaneContext {
   readonly #lanes = new Map<string, Lane>();
   readonly #prepared = new Map<string, Promise<void>>();
   readonly #registry: Registry;
-  readonly #complaints = new Set<string>();
   readonly #unfinished = new Set<Promise<unknown>>();
   #loaded = (): void => undefined;
   readonly hasLoaded = new Promise<void>((resolve) => {
@@ -149,12 +149,7 @@ class Watcher implements LaneContext {
     return this.#lanes.get(name) as Lane;
   };
 
-  readonly complain = (error: unknown): void => {
-    const line = describeError(error);
-    if (this.#complaints.size > 1000) this.#complaints.clear();
-    if (!this.#complaints.has(line)) this.#options.log(line);
-    this.#complaints.add(line);
-  };
+  readonly complain = complainer((line) => this.#options.log(line));
 
   readonly mayDeliver = (worker: string): boolean => !this.#intake.isPickingUp(worker) && this.#seat.isHeld();
 

@@ -1,15 +1,16 @@
 // What the library offers. Options are written as on the command line, and results are what `--json` prints.
+
 import type { Chosen } from '../broker/choose.ts';
 import type { Status } from '../broker/status.ts';
-import type { Summary } from '../broker/summary.ts';
+import type { Result, Summary } from '../broker/summary.ts';
+import type { AccessOptions } from '../integrations/nats/access.ts';
 import type { KINDS, OPTIONS, OptionName, Priority } from '../message/options.ts';
 import type { Report } from '../message/states.ts';
 import type { QueueEvent } from '../store/events.ts';
-import type { ShownDialog } from '../store/notes.ts';
 
 /** Every call fails with a `SwarmqError`, or with its signal's reason. */
 export interface Queue {
-  /** The real path of its folder. */
+  /** The real path of its folder, or its server and namespace. */
   readonly root: string;
   /** Stores a message durably, for a worker or a pool. It needs neither tmux nor a watcher. */
   enqueue(worker: string, body: string, options?: CallOptions<MessageOptions>): Promise<Summary>;
@@ -32,6 +33,9 @@ export interface Queue {
   watch(options?: CallOptions<{ onReady(): void; log(line: string): void }>): Promise<void>;
 }
 
+/** `server` and its companions reach workers on other machines, as the flags of the same names do. */
+export type OpenOptions = { root: string } & AccessOptions;
+
 type Optional<T> = { [Key in keyof T]?: T[Key] | undefined };
 
 export type CallOptions<T = unknown> = Optional<T & { signal: AbortSignal }>;
@@ -47,9 +51,6 @@ type Written<Name extends OptionName> = Name extends keyof Keywords
     : (typeof OPTIONS)[Name] extends { value: undefined }
       ? boolean
       : string;
-
-/** A message after a wait, with the dialog that blocks it, if one does. */
-export type Result = Summary & { dialog?: ShownDialog };
 
 export interface WaitOptions {
   /** Return when one has ended, not all. */

@@ -1,4 +1,5 @@
 // The library's calls, on a queue folder of this machine.
+
 import { cancel } from '../broker/cancel.ts';
 import { choose } from '../broker/choose.ts';
 import { enqueue } from '../broker/enqueue.ts';
@@ -10,20 +11,20 @@ import { type Queue as Folder, loadQueue } from '../broker/queue.ts';
 import { reply } from '../broker/reply.ts';
 import { report } from '../broker/report.ts';
 import { readStatus } from '../broker/status.ts';
-import { summariser, withDialog } from '../broker/summary.ts';
+import { type Result, summariser, withDialog } from '../broker/summary.ts';
 import { waitFor } from '../broker/wait.ts';
 import { runWatcher } from '../broker/watcher.ts';
-import { describeError, EXIT, SwarmqError, shown } from '../message/errors.ts';
+import { EXIT, SwarmqError, shown } from '../message/errors.ts';
 import { fieldsOf, readOptions } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
 import { type Cursor, endOfEvents, type QueueEvent } from '../store/events.ts';
 import type { Layout } from '../store/layout.ts';
-import { readReport, readText, readTimeout } from './arguments.ts';
-import type { CallOptions, Queue, Result, WaitOptions } from './interface.ts';
+import { readReport, readText, type Waiting, waiter } from './arguments.ts';
+import { asSwarmqError, attempt } from './attempt.ts';
+import type { Queue } from './interface.ts';
 
-/** Opens the queue at `root`, else the one that the CLI would find. It holds nothing, so there is nothing to close. */
-export async function openQueue({ root, signal }: CallOptions<{ root: string }> = {}): Promise<Queue> {
-  const { layout } = await attempt(signal, () => loadQueue(root));
+export function openFolder(root: string | undefined): Queue {
+  const { layout } = loadQueue(root);
   // Each call reads the settings again, since workers come and go.
   const call = <T>(signal: AbortSignal | undefined, work: (folder: Folder) => T | Promise<T>): Promise<T> =>
     attempt(signal, () => work(loadQueue(layout.root)));
@@ -36,11 +37,7 @@ export async function openQueue({ root, signal }: CallOptions<{ root: string }> 
         summariser(folder)(enqueue(folder, worker, readText(body), readOptions(fieldsOf(options)))),
       ),
 
-    wait: ((ids: string | readonly string[], options: CallOptions<WaitOptions> = {}) =>
-      call(options.signal, async (folder) => {
-        const results = await wait(folder, [ids].flat(), options);
-        return Array.isArray(ids) ? results : results[0];
-      })) as Queue['wait'],
+    wait: waiter((refs, options) => call(options.signal, (folder) => wait(folder, refs, options))),
 
     reply: (target, body, { queue, ttl, dialog, signal } = {}) =>
       call(signal, async (folder) => {
@@ -74,11 +71,8 @@ export async function openQueue({ root, signal }: CallOptions<{ root: string }> 
   };
 }
 
-async function wait(folder: Folder, refs: string[], options: CallOptions<WaitOptions>): Promise<Result[]> {
-  const { any, final, timeout, signal } = options;
-  if (refs.length === 0) throw new SwarmqError('no message was named');
-  const timeoutMs = readTimeout(timeout);
-  const { messages, dialogs } = await waitFor(folder, refs, { any, final, timeoutMs, signal });
+async function wait(folder: Folder, refs: string[], options: Waiting): Promise<Result[]> {
+  const { messages, dialogs } = await waitFor(folder, refs, options);
   if (messages.length === 0)
     throw new SwarmqError(`the file for ${shown(refs.join())} is still being written`, undefined, EXIT.timeout);
   return messages.map(summariser(folder)).map((summary) => withDialog(summary, dialogs));
@@ -91,18 +85,3 @@ async function* eventsAfter(layout: Layout, after?: Cursor, signal?: AbortSignal
     throw asSwarmqError(error);
   }
 }
-
-async function attempt<T>(signal: AbortSignal | undefined, work: () => T | Promise<T>): Promise<T> {
-  signal?.throwIfAborted();
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof SwarmqError)) signal?.throwIfAborted();
-    throw asSwarmqError(error);
-  }
-}
-
-const asSwarmqError = (cause: unknown): SwarmqError =>
-  cause instanceof SwarmqError
-    ? cause
-    : Object.assign(new SwarmqError(describeError(cause), undefined, EXIT.broken), { cause });

@@ -1,3 +1,4 @@
+import { formatDuration } from './duration.ts';
 import { type Kind, PRIORITIES, type Priority } from './options.ts';
 import { isReport, rulesOf, type State } from './states.ts';
 
@@ -25,6 +26,8 @@ export interface Header {
   /** Set by `send`: it goes ahead of all other mail, and passes an open task. */
   now?: Haste;
   answers?: Answers;
+  /** Set for mail from another machine: the shell workers that may run it. */
+  remote?: Remote;
   /** Absent when the body is too long to paste, and so has a file of its own. */
   body?: string;
   digest: string;
@@ -35,6 +38,10 @@ export interface Header {
 export interface Chain {
   id: string;
   hops: number;
+}
+
+export interface Remote {
+  shells: string[];
 }
 
 export interface Haste {
@@ -163,6 +170,8 @@ export const expiresAt = (message: Message): number =>
   message.ttl === null || isScheduled(message)
     ? Number.POSITIVE_INFINITY
     : (message.ready ?? message.arrived) + message.ttl;
+
+export const pastTtl = ({ ttl }: Header): string => `not delivered within its ttl of ${formatDuration(ttl ?? 0)}`;
 
 export const deadlineAt = ({ deadline, history }: Message): number =>
   deadline === undefined || !history[0] ? Number.POSITIVE_INFINITY : history[0].at + deadline;

@@ -29,3 +29,11 @@ export function nearest(word: string, candidates: Iterable<string>, maxEdits: nu
     .filter(({ edits }) => edits <= maxEdits)
     .sort((a, b) => a.edits - b.edits)[0]?.candidate;
 }
+
+/** For a sender who cannot run `swarmq worker list`. */
+export function unknownAddress(address: string, known: string[]): SwarmqError {
+  const near = nearest(address, known, 3);
+  const some = known.slice(0, 20).join(', ') + (known.length > 20 ? ' and more' : '');
+  const nextStep = near ? `Did you mean ${near}?` : `The queue has ${some || 'none'}.`;
+  return new SwarmqError(`no worker is called ${shown(address)}`, nextStep);
+}

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { duration, lifetime } from './duration.ts';
 import { SwarmqError, shown } from './errors.ts';
 import { NAME, NAME_RULE, nearest } from './names.ts';
-import { resolveTime } from './time.ts';
+import { isoTime, resolveTime } from './time.ts';
 
 export const KINDS = ['task', 'note', 'raw'] as const;
 export const PRIORITIES = ['high', 'normal', 'low'] as const;
@@ -103,3 +103,11 @@ export const fieldsOf = (values: object): Field[] =>
       value: typeof value === 'object' ? undefined : String(value),
       list: Array.isArray(value) && value.every((item) => typeof item !== 'object') ? value.map(String) : undefined,
     }));
+
+/** Options as a person writes them, for another process to read. A time is fixed here, in the sender's own zone. */
+export const asWritten = ({ ttl, deadline, at, ...others }: Options): Record<string, unknown> => ({
+  ...others,
+  ...(ttl !== undefined && { ttl: ttl === null ? 'never' : `${ttl}ms` }),
+  ...(deadline !== undefined && { deadline: `${deadline}ms` }),
+  ...(at && { at: at.startsWith('+') ? at : isoTime(resolveTime(at, Date.now()) as number) }),
+});

@@ -56,6 +56,7 @@ const HEADER = shape({
     attachments: listOf(text),
     chain: shape({ id: name, hops: number }),
     answers: shape(optional({ task: name })),
+    remote: shape({ shells: listOf(name) }),
     drop: shape({ file: text, name: text }),
   }),
 });

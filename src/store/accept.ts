@@ -1,6 +1,6 @@
 import { SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
-import type { Answers, Chain, Change, Haste, Header } from '../message/message.ts';
+import type { Answers, Chain, Change, Haste, Header, Remote } from '../message/message.ts';
 import { digest, makeId } from '../message/names.ts';
 import type { Options } from '../message/options.ts';
 import { resolveTime } from '../message/time.ts';
@@ -25,6 +25,7 @@ export interface Arrival {
   kind?: 'reply';
   now?: Haste | undefined;
   answers?: Answers | undefined;
+  remote?: Remote | undefined;
   notify?: string | undefined;
   chain?: Chain | undefined;
   attachments?: Attachment[] | undefined;
@@ -82,8 +83,21 @@ function announce(layout: Layout, message: Stored): Stored {
   return message;
 }
 
-function headerOf(arrival: Arrival, id: string): Header {
-  const { worker, body, options, defaults, arrived, drop, now, answers, notify, chain, attachments = [] } = arrival;
+export function headerOf(arrival: Arrival, id: string): Header {
+  const {
+    worker,
+    body,
+    options,
+    defaults,
+    arrived,
+    drop,
+    now,
+    answers,
+    remote,
+    notify,
+    chain,
+    attachments = [],
+  } = arrival;
   const { at, after, deadline, replace, fresh } = options;
   const { kind = arrival.kind ?? 'task', priority = 'normal', from = defaults.from, ttl = defaults.ttl } = options;
   const inline = Buffer.byteLength(body) <= LIMITS.pasteBytes;
@@ -108,13 +122,17 @@ function headerOf(arrival: Arrival, id: string): Header {
     ...(chain && { chain }),
     ...(now && { now }),
     ...(answers && { answers }),
+    ...(remote && { remote }),
   };
 }
 
 function sameMessage(known: Stored, header: Header): Stored {
   if (known.digest === header.digest && known.id === header.id) return known;
-  throw new SwarmqError(`the id ${header.id} already belongs to a message with another body`, 'Choose a new id.');
+  throw idTaken(header.id);
 }
+
+export const idTaken = (id: string): SwarmqError =>
+  new SwarmqError(`the id ${id} already belongs to a message with another body`, 'Choose a new id.');
 
 /** Markers under a dropped file's name would pass for reports, once that name is a message's id. */
 function freeName(layout: Layout, { worker, id }: Header): void {

@@ -37,7 +37,7 @@ export class UnknownIdError extends SwarmqError {
 export function* admit({ layout, config }: Store, arrival: Arrival, pane?: string): Steps<Stored> {
   const { worker, options, defaults, attachments = [] } = arrival;
   const kind = options.kind ?? arrival.kind ?? 'task';
-  if (kind === 'raw' && attachments.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
+  refuseRawAttachments(kind, attachments);
   const after = options.after?.map((ref) => resolveId(layout, options.id, ref));
   const from = config.workers.get(options.from ?? defaults.from);
   const isChild = from !== undefined && config.workers.get(worker)?.parent === from.name;
@@ -54,6 +54,10 @@ export function* admit({ layout, config }: Store, arrival: Arrival, pane?: strin
     yield* acceptSteps(layout, { ...arrival, ...terms, options: { ...options, ...(after && { after }) } }),
   );
   return after || options.at ? refresh(layout, message) : message;
+}
+
+export function refuseRawAttachments(kind: string | undefined, attachments: unknown[]): void {
+  if (kind === 'raw' && attachments.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
 }
 
 /** The id that `ID`, `WORKER/ID` or `WORKER/NAME` means, if the queue has it. */

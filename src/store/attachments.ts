@@ -2,7 +2,7 @@
 import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { describeError, errorCode, SwarmqError } from '../message/errors.ts';
+import { describeError, SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
 import type { Header } from '../message/message.ts';
 import { nonce } from '../message/names.ts';
@@ -24,21 +24,35 @@ export const attachmentsOf = (layout: Layout, header: Header): Attachment[] =>
 export const attachmentPaths = (layout: Layout, header: Header): string[] =>
   attachmentsOf(layout, header).map(({ path }) => path);
 
-/** Copies files into the queue, for as long as `use` runs. `-` is standard input. */
+/** Where an attachment's bytes come from. */
+export interface Source {
+  name: string;
+  /** Its failures are worded for a person. It ends at the limit of an attachment. */
+  read(): AsyncIterable<Uint8Array>;
+}
+
+/** Files that a sender names. `-` is standard input. */
+export function sourcesOf(files: string[]): Source[] {
+  const names = files.map((file) => (file === '-' ? 'stdin.txt' : plainName(file)));
+  return names.map((name, index) => ({
+    name: names.indexOf(name) < index ? `${index + 1}-${name}` : name,
+    read: () => readFile(files[index] as string),
+  }));
+}
+
+/** Copies attachments into the queue, for as long as `use` runs. */
 export async function withAttachments<T>(
   layout: Layout,
-  files: string[],
+  sources: Source[],
   use: (copies: Attachment[]) => T,
-): Promise<T> {
+): Promise<Awaited<T>> {
   const copies: Attachment[] = [];
   try {
-    for (const [index, file] of files.entries()) {
-      const wanted = file === '-' ? 'stdin.txt' : plainName(file);
-      const name = copies.some((copy) => copy.name === wanted) ? `${index + 1}-${wanted}` : wanted;
+    for (const { name, read } of sources) {
       const path = layout.tmp(nonce());
       copies.push({ name, path });
       makeFolder(layout.tmp());
-      await copyIn(file, path);
+      await pipeline(read(), createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true }));
     }
     return await use(copies);
   } finally {
@@ -57,21 +71,18 @@ const plainName = (file: string): string =>
     .replace(/^\.+|[^\w.-]+/g, '_')
     .slice(-100) || '_';
 
-async function copyIn(file: string, path: string): Promise<void> {
-  const tooLarge = new SwarmqError('it is over the limit of 256 MiB');
-  async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* readFile(file: string): AsyncGenerator<Uint8Array> {
+  try {
+    if (file !== '-' && statSync(file).size > LIMITS.attachmentBytes) throw new SwarmqError(ATTACHMENT_TOO_LARGE);
     let size = 0;
-    for await (const chunk of chunks) {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
       size += chunk.length;
-      if (size > LIMITS.attachmentBytes) throw tooLarge;
+      if (size > LIMITS.attachmentBytes) throw new SwarmqError(ATTACHMENT_TOO_LARGE);
       yield chunk;
     }
-  }
-  try {
-    if (file !== '-' && statSync(file).size > LIMITS.attachmentBytes) throw tooLarge;
-    const source = file === '-' ? process.stdin : createReadStream(file);
-    await pipeline(source, limited, createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true }));
   } catch (error) {
-    throw errorCode(error) === 'ENOSPC' ? error : new SwarmqError(`cannot attach ${file}: ${describeError(error)}`);
+    throw new SwarmqError(`cannot attach ${file}: ${describeError(error)}`);
   }
 }
+
+const ATTACHMENT_TOO_LARGE = 'it is over the limit of 256 MiB';

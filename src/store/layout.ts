@@ -16,6 +16,7 @@ export function layoutOf(root: string) {
     events: join(root, 'store/events.jsonl'),
     group: join(root, 'store/group'),
     told: join(root, 'store/told'),
+    host: join(root, 'store/host'),
     inbox: under('inbox'),
     outbox: under('outbox'),
     mail: under('store/mail'),
@@ -42,6 +43,8 @@ export function layoutOf(root: string) {
     overheard: under('store/overheard'),
     hooks: under('store/hooks'),
     watchers: under('store/watchers'),
+    bridges: under('store/bridges'),
+    owed: under('store/owed'),
     tmp: under('store/tmp'),
   };
 }

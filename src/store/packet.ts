@@ -8,10 +8,9 @@ import { EXIT, SwarmqError } from '../message/errors.ts';
 import type { Parsed } from '../message/front-matter.ts';
 import { LIMITS, OPTIONS_TOO_LARGE } from '../message/limits.ts';
 import { digest, nonce } from '../message/names.ts';
-import { fieldsOf, type Options, readOptions } from '../message/options.ts';
+import { asWritten, fieldsOf, readOptions } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';
 import { decodeText } from '../message/text.ts';
-import { isoTime, resolveTime } from '../message/time.ts';
 import type { Attachment } from './attachments.ts';
 import type { Steps } from './durable.ts';
 import { CAREFULLY, inFolder, parseRecord, remove, statOf, unless, withFile } from './files.ts';
@@ -113,14 +112,6 @@ function readHead(fd: number) {
   if (!head || total !== fs.fstatSync(fd).size) throw new SwarmqError(DAMAGED);
   return { ...head, start };
 }
-
-/** Options as a person writes them. A time is fixed here, in the sender's own zone. */
-const asWritten = ({ ttl, deadline, at, ...others }: Options): object => ({
-  ...others,
-  ...(ttl !== undefined && { ttl: ttl === null ? 'never' : `${ttl}ms` }),
-  ...(deadline !== undefined && { deadline: `${deadline}ms` }),
-  ...(at && { at: at.startsWith('+') ? at : isoTime(resolveTime(at, Date.now()) as number) }),
-});
 
 function readAt(fd: number, offset: number, size: number): Buffer {
   const buffer = Buffer.allocUnsafe(size);

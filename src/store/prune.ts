@@ -1,4 +1,5 @@
 // Removes finished mail. The journal goes last, so what a crash leaves is removed the next time.
+
 import { opendirSync } from 'node:fs';
 import { isFinal } from '../message/states.ts';
 import { attachmentFolder } from './attachments.ts';
@@ -7,6 +8,7 @@ import { ifPresent, listFolder, remove, statOf } from './files.ts';
 import { isListedOpen, openIds, readSound, type Stored } from './journal.ts';
 import { forgetUnusedKeys } from './keys.ts';
 import type { Layout } from './layout.ts';
+import { isOwed } from './link.ts';
 import { clearMarkers, ownerOf } from './outbox.ts';
 import { attemptsOf } from './schedule.ts';
 
@@ -20,7 +22,8 @@ export function* pruneSteps(layout: Layout, cutoff: number, dryRun = false): Gen
   const [needed, seen] = [new Set<string>(), new Set<string>()];
   let listedAt: number | undefined;
   for (const id of namesIn(layout.mail())) {
-    const isOld = Number(statOf(layout.mail(id))?.mtimeMs) <= cutoff && !isListedOpen(layout, id);
+    const isOld =
+      Number(statOf(layout.mail(id))?.mtimeMs) <= cutoff && !isListedOpen(layout, id) && !isOwed(layout, id);
     // Mail that has come meanwhile can need an old message too.
     if (isOld && (listedAt === undefined || performance.now() - listedAt > 1000)) {
       yield* findNeeded(layout, needed, seen);

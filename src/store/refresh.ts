@@ -3,7 +3,7 @@
 import type { BigIntStats } from 'node:fs';
 import { formatDuration } from '../message/duration.ts';
 import { LIMITS } from '../message/limits.ts';
-import { deadlineAt, expiresAt, isScheduled, outcomeText } from '../message/message.ts';
+import { deadlineAt, expiresAt, isScheduled, outcomeText, pastTtl } from '../message/message.ts';
 import { isFinal, REPORTS, type Report, rulesOf } from '../message/states.ts';
 import { readRegular, remove, statOf } from './files.ts';
 import { jobExitStatus, jobOutput } from './jobs.ts';
@@ -70,11 +70,11 @@ function lateness(layout: Layout, task: Stored): StateChange[] {
 }
 
 function expiry(message: Stored): StateChange[] {
-  const { state, claim, ttl } = message;
+  const { state, claim } = message;
   if (claim?.byHook && Date.now() - claim.at > HOOK_LIFE_MS)
     return [{ state: 'uncertain', token: claim.token, reason: "the agent's hook died while passing it on" }];
   if (state !== 'queued' || Date.now() < expiresAt(message)) return [];
-  if (!claim) return [{ state: 'expired', reason: `not delivered within its ttl of ${formatDuration(ttl ?? 0)}` }];
+  if (!claim) return [{ state: 'expired', reason: pastTtl(message) }];
   if (Date.now() - claim.at < CLAIM_LIFE_MS) return [];
   return [{ state: 'uncertain', token: claim.token, reason: 'the watcher died while delivering it; look at the pane' }];
 }

@@ -1,12 +1,14 @@
 // Usage: npm run bench -- [name...]. It exits 1 if a figure misses what it must reach. It needs Linux, for /proc.
+
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { depth, pickup } from './depth.js';
 import { commands, drop, reaction } from './latency.js';
+import { fleet, link } from './link.js';
 import { endurance, footprint, throughput } from './load.js';
 import { withWorld } from './tools.js';
 
-const BENCHMARKS = { drop, reaction, throughput, commands, footprint, depth, pickup, endurance };
+const BENCHMARKS = { drop, reaction, throughput, commands, footprint, depth, pickup, endurance, link, fleet };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!names.every((name) => name in BENCHMARKS)) throw new Error(`Choose from ${Object.keys(BENCHMARKS).join(', ')}.`);

@@ -30,8 +30,11 @@ export async function startWatcher(world) {
 }
 
 /** Binds so many workers, each a `sh` with this script. */
-export async function addWorkers(world, count, script) {
-  const workers = Array.from({ length: count }, (_, n) => ({ name: `w${n}`, pane: world.open(['sh', '-c', script]) }));
+export async function addWorkers(world, count, script, prefix = 'w') {
+  const workers = Array.from({ length: count }, (_, n) => ({
+    name: prefix + n,
+    pane: world.open(['sh', '-c', script]),
+  }));
   const bindEvery = async (lane) => {
     for (const { name, pane } of workers.filter((_, n) => n % 3 === lane))
       await world.bind(name, pane, '--prompt', '^> ');

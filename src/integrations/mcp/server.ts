@@ -4,7 +4,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../../package.json' with { type: 'json' };
-import { openQueue } from '../../index.ts';
+import { openFolder } from '../../library/local.ts';
 import { describeError } from '../../message/errors.ts';
 import { adoptPane } from './pane.ts';
 import { render, renderError } from './render.ts';
@@ -36,7 +36,7 @@ async function call(
 ): Promise<CallToolResult> {
   try {
     // Found at each call: an agent starts its servers once, perhaps before there is a queue or it is a worker.
-    const queue = await openQueue({ root, signal });
+    const queue = openFolder(root);
     if (tool.sends) await adoptPane(queue.root, _meta?.threadId);
     return { content: [{ type: 'text', text: render(await tool.run(queue, input, signal), queue.root, tool.rest) }] };
   } catch (error) {

@@ -18,13 +18,15 @@ export interface Target {
   layout: Layout;
   program: ProgramName;
   manager: ManagerName;
+  /** For the program's command. */
+  args?: string[];
 }
 
 const ANSWER_MS = 60_000;
 
 /** `cli` is the path of swarmq's own script. */
-export const renderService = ({ layout, program, manager }: Target, cli: string): string =>
-  MANAGERS[manager].render(describeService(program, layout.root, cli));
+export const renderService = ({ layout, program, manager, args = [] }: Target, cli: string): string =>
+  MANAGERS[manager].render(describeService(program, layout.root, cli, args));
 
 /** `replaced` is the pid of the one that was running, which the service takes over from. */
 export async function installService(target: Target, cli: string) {

@@ -1,10 +1,12 @@
 // What is to be kept running for a queue, in terms that any service manager can take.
+
 import { accessSync, constants } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { stopWatcher } from '../../broker/stop.ts';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { digest } from '../../message/names.ts';
 import type { Layout } from '../../store/layout.ts';
+import { bridgeSeats } from '../../store/link.ts';
 import { runningWatcher } from '../../store/seat.ts';
 
 interface Program {
@@ -19,6 +21,12 @@ interface Program {
 
 export const PROGRAMS = {
   watcher: { command: 'watch', needs: ['tmux'], pid: (layout) => runningWatcher(layout)?.pid, stop: stopWatcher },
+  bridge: {
+    command: 'bridge',
+    needs: ['tmux'],
+    pid: (layout) => runningWatcher(bridgeSeats(layout))?.pid,
+    stop: (layout) => stopWatcher(bridgeSeats(layout)),
+  },
 } satisfies Record<string, Program>;
 
 export type ProgramName = keyof typeof PROGRAMS;
@@ -41,7 +49,7 @@ export function serviceName(program: ProgramName, root: string): string {
   return ['swarmq', program, project.join('-').slice(0, 32), digest(root).slice(0, 8)].filter(Boolean).join('-');
 }
 
-export function describeService(program: ProgramName, root: string, cli: string): Service {
+export function describeService(program: ProgramName, root: string, cli: string, args: string[]): Service {
   const { command, needs } = PROGRAMS[program];
   const folders = [...new Set([...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute), '/usr/bin', '/bin'])];
   const missing = needs.find((name) => !folders.some((folder) => isExecutable(join(folder, name))));
@@ -51,7 +59,7 @@ export function describeService(program: ProgramName, root: string, cli: string)
     name: serviceName(program, root),
     description: `swarmq ${program} (${root})`,
     swarmq: [process.execPath, cli],
-    args: [command, '--root', root],
+    args: [command, '--root', root, ...args],
     env: { PATH: folders.join(delimiter), ...Object.fromEntries(carried) },
   };
 }

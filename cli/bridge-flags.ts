@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { SwarmqError, shown } from '../src/message/errors.ts';
+import { checkName } from '../src/message/names.ts';
+import { collect } from './message-flags.ts';
+import { addServerFlags } from './server-flags.ts';
+
+export interface BridgeFlags {
+  name?: string;
+  exposeShell?: string[];
+  takeOver?: string[];
+  replicas?: number;
+}
+
+export const addBridgeFlags = (command: Command): Command =>
+  addServerFlags(command)
+    .option('--name <name>', "what to call this host (default: the machine's name)", (name) =>
+      checkName(name, 'host name'),
+    )
+    .option('--expose-shell <worker>', 'let other machines run scripts in this shell; may be repeated', collect)
+    .option('--replicas <count>', 'copies of the streams, when it makes them (default: 3 on a cluster)', readReplicas);
+
+function readReplicas(text: string): number {
+  if (/^[1-5]$/.test(text)) return Number(text);
+  throw new SwarmqError(`--replicas must be from 1 to 5, not ${shown(text)}`);
+}

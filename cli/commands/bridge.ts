@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { loadQueue } from '../../src/broker/queue.ts';
+import { requireAccess } from '../../src/integrations/nats/access.ts';
+import { addBridgeFlags, type BridgeFlags } from '../bridge-flags.ts';
+import { example, rootOf } from '../command.ts';
+import { asDaemon } from '../daemon.ts';
+import { collect } from '../message-flags.ts';
+import { readServerFlags } from '../server-flags.ts';
+
+export const define = (program: Command): Command =>
+  addBridgeFlags(program.command('bridge'))
+    .description('join the queue to a NATS server, so that other machines can reach its workers')
+    .option('--take-over <worker>', 'take this name from a host that does not answer; may be repeated', collect)
+    .addHelpText('after', example('swarmq bridge --server nats://nats.example.com:4222 --expose-shell builder'))
+    .action(async ({ name, exposeShell = [], takeOver = [], replicas }: BridgeFlags, command: Command) => {
+      const [queue, access] = [loadQueue(rootOf(command)), requireAccess(readServerFlags(command))];
+      const { runBridge } = await import('../../src/integrations/nats/bridge/index.ts');
+      const daemon = asDaemon();
+      await runBridge(queue, access, { ...daemon, name, shells: exposeShell, takeOver, replicas });
+      daemon.log('stopped');
+    });
