@@ -4,6 +4,7 @@ import { essence } from './screen.ts';
 
 export const FRAME_HEAD = /\[(TASK|NOTE|REPLY)\] (\S+)/;
 const HEAD_OR_TRAILER = /\[(?:TASK|NOTE|REPLY)\]|Zviaswarmq\./g;
+const NOTE_OR_REPLY = /\[(?:NOTE|REPLY)\](?:(?!\[(?:TASK|NOTE|REPLY)\]).)*?Zviaswarmq\..*?(?:noreport|asitasked)\.\)/g;
 const CONTEXT = 12;
 
 export class Echoes {
@@ -41,6 +42,13 @@ export class Echoes {
   /** Whether a row is part of any message's echo. */
   includes(at: number): boolean {
     return this.#isOwnText(at) || this.#isInOtherFrame(at);
+  }
+
+  /** Makes a test of whether a row is part of the whole echo of a note or a reply. */
+  ofOtherMail(): (at: number) => boolean {
+    const spans = Array.from(this.#text.matchAll(NOTE_OR_REPLY), ({ index, 0: echo }) => [index, index + echo.length]);
+    return (at) =>
+      spans.some(([from = 0, to = 0]) => from < (this.#starts[at + 1] as number) && (this.#starts[at] as number) < to);
   }
 
   repliesAbove(at: number): string[] {

@@ -70,7 +70,10 @@ export function readTurn(transcript: string[], task: Task, dialect: Dialect): Tu
     markers.push({ state: found.state, line, text, belowReply: echoes.repliesAbove(at).at(-1) });
   }
 
-  const said = transcript.slice(0, nextTask).flatMap((row, at) => (at < (frameEnd ?? 0) || isChrome(at) ? [] : row));
+  const isOtherMail = echoes.ofOtherMail();
+  const said = transcript
+    .slice(0, nextTask)
+    .filter((_, at) => at >= (frameEnd ?? 0) && !isChrome(at) && !isOtherMail(at));
   return {
     markers,
     reply: replyOf(said, dialect),

@@ -55,14 +55,14 @@ export function concernsOf({
 }
 
 function concernOf(
-  { name, state, reason, task, dialog, pause, needsLogin }: WorkerStatus,
+  { name, state, reason, task, dialog, pause, needsLogin, rebind }: WorkerStatus,
   next: Summary | null,
 ): Concern | undefined {
   const concern = (kind: Concern['kind'], text: string, command: string, id = next?.id): Concern => ({
     ...{ kind, worker: name, id: id ?? null },
     ...{ text, command: `swarmq ${command}` },
   });
-  if (state === 'gone') return concern('gone', `${name} is gone: ${reason}`, `worker add ${name} --pane PANE`);
+  if (state === 'gone') return { ...concern('gone', `${name} is gone: ${reason}`, ''), command: rebind };
   if (dialog && state !== 'copy-mode') {
     const options = dialog.options.map(({ number, label }) => `${number}. ${label}`).join('  ');
     const text = `${name} asks: ${dialog.text.split('\n').slice(-3).join(' ')}  ${options}`;

@@ -53,7 +53,10 @@ export class Dispatcher {
     const asked = new Map<string, string>();
     for (const reply of ids.flatMap((id) => readMessage(this.#courier.layout, id) ?? [])) {
       if (this.vet([worker], reply) !== reply) continue;
-      const question = reply.answers?.dialog ?? this.#asked.get(reply.id) ?? (state === 'asking' && dialog?.token);
+      const { dialog: own, seen, basis } = reply.answers ?? {};
+      // Only a reply that was made before any question may be for the one that is now on the screen.
+      const meant = seen ?? (basis === undefined ? dialog?.token : 'its help');
+      const question = own ?? this.#asked.get(reply.id) ?? (state === 'asking' && meant);
       if (!question) continue;
       if (state === 'unknown' || question === dialog?.token) asked.set(reply.id, question);
       else this.#close(reply, 'cancelled', OUTDATED);
@@ -114,7 +117,8 @@ export class Dispatcher {
     if (isFinal(task)) return true;
     if (answers.basis !== undefined) return answers.basis !== task.history.length;
     // Made before any question, it may answer the first, and no later one.
-    return task.history.slice(0, -1).some((entry) => entry.at > arrived && entry.state === 'help');
+    const earlier = answers.seen ? task.history : task.history.slice(0, -1);
+    return earlier.some((entry) => entry.at > arrived && entry.state === 'help');
   }
 
   #close(message: Stored, state: 'rejected' | 'cancelled', reason: string): Stored {

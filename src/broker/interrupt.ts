@@ -47,7 +47,7 @@ export async function stopTurn(
   prompt: Stored | undefined,
 ): Promise<string | undefined> {
   const { interrupt } = panes.driver(worker);
-  if (!interrupt) return `swarmq knows no key that interrupts ${worker.program}`;
+  if (!interrupt) return noInterruptKey(worker);
   for (const [index, key] of interrupt.keys.entries()) {
     if (index > 0) await sleep(KEY_GAP_MS);
     await pressIf(panes, worker, key, ({ state }) => state === 'busy');
@@ -56,6 +56,8 @@ export async function stopTurn(
     return `${worker.name} is still busy`;
   return eraseOwnPrompt(layout, panes, worker, prompt, interrupt.erase);
 }
+
+export const noInterruptKey = ({ program }: Worker): string => `swarmq knows no key that interrupts ${program}`;
 
 /** Some agents look idle for a moment after they have taken a task. */
 async function settledLook(panes: Panes, worker: Worker, { attempt }: Stored): Promise<Look> {

@@ -178,7 +178,9 @@ export class Lane {
     }
 
     const { openTask } = mailbox;
-    this.#herald.hold(mailbox.first('all')?.id, whyHeld(this.name, { pause, task: openTask?.id, look }));
+    const head = mailbox.first('all');
+    const task = head === mailbox.first('passing') ? undefined : openTask?.id;
+    this.#herald.hold(head?.id, whyHeld(this.name, { pause, task, look }));
     if (!look.view || (!isWanted && !openTask)) return RETRY_MS;
     return Math.min(
       this.#lookout.pauseMs(this.#context.pace()),

@@ -1,4 +1,4 @@
-import { deliveryOrder, expiresAt, type Header, isScheduled, workerOf } from '../message/message.ts';
+import { deliveryOrder, expiresAt, type Header, isScheduled, passesTasks, workerOf } from '../message/message.ts';
 import { isFinal, rulesOf } from '../message/states.ts';
 import type { Stored } from '../store/journal.ts';
 
@@ -18,7 +18,7 @@ export class Mailbox {
   /** What has been pasted, or is being, and is not final. */
   readonly #started = new Map<string, Stored>();
   readonly #tickets = new Map<string, Ticket>();
-  // Each in delivery order. Notes pass the tasks that wait behind an open one; raw or fresh mail keeps its place.
+  // Each in delivery order.
   readonly #inTurn: Ticket[] = [];
   readonly #passing: Ticket[] = [];
   readonly #replies: Ticket[] = [];
@@ -30,7 +30,7 @@ export class Mailbox {
 
   /** Files a message by its state. */
   update(message: Stored): void {
-    const { id, kind, priority, arrived, drop, now, fresh } = message;
+    const { id, kind, priority, arrived, drop, now } = message;
     const isQueued = message.state === 'queued' && !message.claim;
     if (isQueued || isFinal(message) || workerOf(message) !== this.#name) this.#started.delete(id);
     else this.#started.set(id, message);
@@ -38,8 +38,7 @@ export class Mailbox {
     if (!waits) this.#dropTicket(id);
     if (!waits || this.#tickets.has(id)) return;
 
-    const keepsPlace = !now && (kind === 'task' || kind === 'raw' || fresh);
-    const line = kind === 'reply' ? this.#replies : keepsPlace ? this.#inTurn : this.#passing;
+    const line = kind === 'reply' ? this.#replies : passesTasks(message) ? this.#passing : this.#inTurn;
     const ticket = {
       id,
       priority,

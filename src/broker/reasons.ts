@@ -1,4 +1,6 @@
 import type { Reading } from '../agents/driver.ts';
+import { shellQuote } from '../message/text.ts';
+import type { Worker } from '../store/config.ts';
 import type { ShownDialog } from '../store/notes.ts';
 
 const PHRASES: Record<string, string> = {
@@ -25,3 +27,13 @@ export const whyHeld = (
 
 export const describeDialog = ({ text, options, token }: ShownDialog): string =>
   [text, ...options.map(({ number, label }) => `  ${number}. ${label}`), `dialog ${token}`].join('\n');
+
+export function rebindCommand({ name, agent, prompt, allow_shell, sideband }: Worker): string {
+  const flags = [
+    agent === 'shell' && '--agent shell',
+    prompt !== undefined && `--prompt ${shellQuote(prompt)}`,
+    allow_shell && '--allow-shell',
+    sideband && '--sideband',
+  ];
+  return [`swarmq worker add ${name} --pane PANE`, ...flags.filter(Boolean)].join(' ');
+}

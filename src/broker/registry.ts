@@ -57,7 +57,7 @@ export class Registry {
       if (known?.state !== state || isWaiting || message.claim?.byHook) lane(name).wake();
     }
     if (isWaiting) for (const { name } of workers) lane(name).wake();
-    if (!known) lane(address).dispatcher.vet(workers, message);
+    if (!known) supersede(queue.layout, lane(address).dispatcher.vet(workers, message), 'vetted');
     // In a later turn, so that a long line of cancellations does not recurse.
     const dependents =
       rulesOf(message).exit === undefined && !message.retriedAs ? [] : this.#calendar.takeDependents(id);

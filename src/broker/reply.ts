@@ -47,6 +47,7 @@ export async function reply(
     ...(task && { task: task.id }),
     ...(task && isQuestion(task) && { basis: task.history.length }),
     ...(question && { dialog: question }),
+    ...(look.dialog && { seen: look.dialog.token }),
   };
   const { ttl = QUEUED_TTL_MS } = options;
   const terms = { priority: 'high', ttl: options.queue ? ttl : PROMPT_TTL_MS } as const;

@@ -3,6 +3,7 @@ import type { Haste } from '../message/message.ts';
 import type { Options } from '../message/options.ts';
 import { transition } from '../store/transition.ts';
 import { enqueue } from './enqueue.ts';
+import { noInterruptKey } from './interrupt.ts';
 import { deliverNow, type Outcome } from './now.ts';
 import type { Panes } from './panes.ts';
 import { type Queue, requireWorker } from './queue.ts';
@@ -25,6 +26,7 @@ export async function send(
   const now = { ...(interrupt && { interrupt }), ...(stage && { stage }) };
   const message = enqueue(queue, name, body, { ...options, kind: raw ? 'raw' : 'note' }, { now });
   const outcome = await deliverNow(queue, panes, worker, message);
+  if (outcome.held && interrupt && !panes.driver(worker).interrupt) outcome.held += `; ${noInterruptKey(worker)}`;
   return outcome.isWatched ? outcome : withdraw(queue, outcome, 'no watcher runs to deliver it later');
 }
 

@@ -1,5 +1,5 @@
 import type { PaneState } from '../agents/driver.ts';
-import { deliveryOrder, isScheduled, workerOf } from '../message/message.ts';
+import { deliveryOrder, isScheduled, passesTasks, workerOf } from '../message/message.ts';
 import { isFinal, isInDoubt, rulesOf } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
 import { type Worker, workersAt } from '../store/config.ts';
@@ -13,7 +13,7 @@ import { type Concern, concernsOf } from './concerns.ts';
 import { listMessages } from './lookup.ts';
 import { type Look, type Panes, withPanes } from './panes.ts';
 import type { Queue } from './queue.ts';
-import { whyHeld } from './reasons.ts';
+import { rebindCommand, whyHeld } from './reasons.ts';
 import { NO_WATCHER, notRegistered, type Summary, summariser } from './summary.ts';
 
 /** `scheduled`: it waits for its `at` or `after`, and not for its worker. */
@@ -27,6 +27,8 @@ export interface WorkerStatus {
   state: PaneState;
   /** Why the pane takes no mail. */
   reason: string;
+  /** The command that binds it, as it is, to another pane. */
+  rebind: string;
   paused: boolean;
   /** Why it is paused. */
   pause: string | null;
@@ -82,11 +84,11 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
   }
   const tasks = new Map(open.filter((message) => rulesOf(message).holdsWorker).map((task) => [workerOf(task), task]));
   const depthOf = (name: string): number => (waiting.get(name)?.length ?? 0) + listDrops(layout, name).length;
-  const headOf = (name: string, why: string): Head | null => {
+  const headOf = (name: string, why: (head: Stored) => string): Head | null => {
     const [head] =
       waiting.get(name)?.sort((a, b) => Number(isScheduled(a)) - Number(isScheduled(b)) || deliveryOrder(a, b)) ?? [];
     if (!head) return null;
-    const causes = isScheduled(head) ? '' : [!watcher && NO_WATCHER, why].filter(Boolean).join('; ');
+    const causes = isScheduled(head) ? '' : [!watcher && NO_WATCHER, why(head)].filter(Boolean).join('; ');
     return { ...summarise(head), ...(causes && { reason: causes }), scheduled: isScheduled(head) };
   };
 
@@ -104,6 +106,7 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
       socket,
       state,
       reason,
+      rebind: rebindCommand(worker),
       paused: pause !== undefined,
       pause: pause ?? null,
       needsLogin: limit?.until === 'login',
@@ -112,7 +115,7 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
       parent,
       queued: depthOf(name),
       task: task ? summarise(task) : null,
-      next: headOf(name, hold),
+      next: headOf(name, (head) => (passesTasks(head) ? whyHeld(name, { pause, look }) : hold)),
     };
   };
   const workers = await Promise.all(
@@ -128,9 +131,9 @@ export async function readStatus(queue: Queue, panes?: Panes): Promise<Status> {
       const members = all.map((member) => member.name);
       const reasons = members.map((member) => holds.get(member));
       const why = reasons.every(Boolean) ? `no member is free: ${reasons.join('; ')}` : '';
-      return { name, members, queued: depthOf(name), next: headOf(name, why) };
+      return { name, members, queued: depthOf(name), next: headOf(name, () => why) };
     }),
-    storms: recentStorms(layout),
+    storms: recentStorms(layout).filter(({ worker }) => workersAt(config, worker).length > 0),
     unregistered: [...addresses]
       .filter((name) => workersAt(config, name).length === 0 && depthOf(name) > 0)
       .map((name) => ({ name, queued: depthOf(name), reason: notRegistered(layout, name) })),

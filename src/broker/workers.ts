@@ -1,4 +1,5 @@
 // Binding names to panes.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runsAgent } from '../agents/agent.ts';
 import { interactiveShell, labelOf, mainProgram, type Program, programOf } from '../agents/program.ts';
@@ -7,6 +8,7 @@ import { SwarmqError } from '../message/errors.ts';
 import { checkName } from '../message/names.ts';
 import type { Binding, Worker } from '../store/config.ts';
 import { editWorkers } from '../store/config-edit.ts';
+import { writePause } from '../store/notes.ts';
 import { system } from '../system/index.ts';
 import { type Capture, capturePane, markPane, unmarkPane } from '../tmux/panes.ts';
 import { TmuxError } from '../tmux/server.ts';
@@ -95,6 +97,7 @@ export const removeWorker = ({ layout }: Queue, name: string): Promise<void> =>
     editWorkers(layout, async (editor) => {
       await release(panes, requireWorker(editor, name));
       editor.delete(name);
+      writePause(layout, name, undefined);
     }),
   );
 

@@ -58,6 +58,8 @@ export interface Answers {
   basis?: number;
   /** The token of a question on the screen. */
   dialog?: string;
+  /** The token of any dialog that was open when it was made. */
+  seen?: string;
 }
 
 /** One attempt to deliver. While it stands, nothing else may send, expire or cancel the message. */
@@ -175,6 +177,10 @@ export const pastTtl = ({ ttl }: Header): string => `not delivered within its tt
 
 export const deadlineAt = ({ deadline, history }: Message): number =>
   deadline === undefined || !history[0] ? Number.POSITIVE_INFINITY : history[0].at + deadline;
+
+/** Notes and replies pass an open task, and the tasks behind it. Raw or fresh mail keeps its place. */
+export const passesTasks = ({ kind, now, fresh }: Header): boolean =>
+  now !== undefined || ((kind === 'note' || kind === 'reply') && !fresh);
 
 /** The worker that has a message, or is to have it. */
 export const workerOf = ({ worker, attempt }: Message): string => attempt?.worker ?? worker;

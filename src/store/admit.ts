@@ -5,7 +5,7 @@ import { NAME } from '../message/names.ts';
 import { type Arrival, acceptSteps } from './accept.ts';
 import type { Config } from './config.ts';
 import type { Steps } from './durable.ts';
-import { isKnownId, type Stored } from './journal.ts';
+import { isKnownId, readSound, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { ownerOf } from './outbox.ts';
 import { refresh } from './refresh.ts';
@@ -39,6 +39,8 @@ export function* admit({ layout, config }: Store, arrival: Arrival, pane?: strin
   const kind = options.kind ?? arrival.kind ?? 'task';
   refuseRawAttachments(kind, attachments);
   const after = options.after?.map((ref) => resolveId(layout, options.id, ref));
+  const replaced = after?.find((id) => isReplacedBy(readSound(layout, id), worker, options.replace));
+  if (replaced) throw new SwarmqError(`it would replace ${replaced}, which it is to come after`, 'Use another key.');
   const from = config.workers.get(options.from ?? defaults.from);
   const isChild = from !== undefined && config.workers.get(worker)?.parent === from.name;
   const notify = kind === 'task' && from?.agent !== 'shell' && (options.notify ?? isChild) ? from?.name : undefined;
@@ -66,6 +68,9 @@ export function knownId(layout: Layout, ref: string): string | undefined {
   const id = (worker !== undefined && NAME.test(worker) && ownerOf(layout, { worker, name })) || name;
   return isKnownId(layout, id) ? id : undefined;
 }
+
+const isReplacedBy = (older: Stored | undefined, worker: string, key: string | undefined): boolean =>
+  key !== undefined && older?.replace === key && older.worker === worker && older.state === 'queued';
 
 function resolveId(layout: Layout, own: string | undefined, ref: string): string {
   const id = knownId(layout, ref);

@@ -1,7 +1,7 @@
 // Files that go with a message. They are beside the bodies, which `setup` lets an agent read.
-import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { describeError, SwarmqError } from '../message/errors.ts';
 import { LIMITS } from '../message/limits.ts';
 import type { Header } from '../message/message.ts';
@@ -52,7 +52,7 @@ export async function withAttachments<T>(
       const path = layout.tmp(nonce());
       copies.push({ name, path });
       makeFolder(layout.tmp());
-      await pipeline(read(), createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true }));
+      await writeFile(path, read(), { flag: 'wx', mode: 0o600, flush: true });
     }
     return await use(copies);
   } finally {

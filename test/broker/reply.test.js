@@ -211,3 +211,18 @@ describe('a dialog', () => {
     expect([(await world.run('reply', 'w', '--choose', '1')).code, agent.input()]).toEqual([4, '']);
   });
 });
+
+test.for([
+  ['its help', { reply: '[HELP] {id} Use main?' }, { dialog: false, busy: true }],
+  ['a dialog of options', { reply: null }, { dialog: true, busy: false }],
+])('a reply that is queued at %s is not typed into a later question', async ([, behaviour, then], { world }) => {
+  const agent = await world.agent('w', behaviour);
+  await world.watch();
+  await world.ok('enqueue', 'w', 'Work', '--id', 'job');
+  await world.reaches('w/job', behaviour.reply ? 'help' : 'delivered');
+  await agent.order(then);
+  const id = await world.ok('reply', 'job', 'yes', '--queue');
+  await agent.order({ busy: false, dialog: true, question: true, asks: 'Drop the database?' });
+  await world.reaches(`w/${id}`, 'cancelled');
+  expect(agent.answers()).toEqual([]);
+});

@@ -166,3 +166,16 @@ test('prune removes finished mail, but not what is unfinished or needed, and the
   await world.watch();
   await until(() => readdirSync(world.path('store/mail')).length === 0);
 });
+
+test('mail that is refused replaces nothing', async ({ world }) => {
+  await world.shell('sh');
+  const keyed = (id, ...flags) => world.run('enqueue', 'sh', 'true', '--replace', 'key', '--id', id, ...flags);
+  await keyed('good', '--at', '+1h');
+  expect((await keyed('circular', '--after', 'good')).code).toBe(2);
+  await keyed('bad', '--kind', 'note');
+  await world.watch();
+  await world.reaches('sh/bad', 'rejected');
+  expect(world.stateOf('sh/good')).toBe('queued');
+  await keyed('other', '--raw');
+  await world.reaches('sh/good', 'cancelled');
+});

@@ -121,3 +121,34 @@ test('a watcher starts while sends hold its seat', async ({ world }) => {
   await world.watch();
   expect([(await sent).code, bodies(agent)]).toEqual([0, ['Hello']]);
 });
+
+test("a held note is not blamed on the open task, and its echo is none of the worker's last words", async ({
+  world,
+}) => {
+  const agent = await world.agent('w', { reply: null, width: 60, height: 50 });
+  await world.watch();
+  await world.ok('enqueue', 'w', 'Work', '--id', 'job');
+  await world.reaches('w/job', 'delivered');
+  const { stderr } = await world.run('send', 'w', 'Also:\n\nplease hurry');
+  expect(stderr + (await world.json('status')).workers[0].next.reason).toMatch(/^(?!.*cancel).*is busy.*is busy/s);
+  await agent.order({ busy: false, say: 'I found nothing.' });
+  expect(await world.reaches('w/job', 'unreported')).toBe('I found nothing.\n');
+  expect(agent.submitted()).toHaveLength(2);
+});
+
+test('--interrupt says so where it knows no key', async ({ world }) => {
+  await world.agent('w', { look: 'line', busy: true });
+  expect((await world.run('send', 'w', 'Stop', '--interrupt')).stderr).toContain('knows no key that interrupts');
+});
+
+test('the command that status gives for a lost worker works, and a removed worker is not paused again', async ({
+  world,
+}) => {
+  const spare = world.open(['bash', '--norc']);
+  world.tmux('kill-pane', '-t', await world.shell('sh'));
+  await world.ok('worker', 'pause', 'sh');
+  const { command } = (await world.json('status')).attention.find(({ kind }) => kind === 'gone');
+  await world.ok('worker', 'remove', 'sh');
+  await world.ok(...command.replace('PANE', spare).split(' ').slice(1), '--socket', world.socket);
+  expect((await world.json('status')).workers).toMatchObject([{ state: 'idle', paused: false }]);
+});

@@ -1,6 +1,8 @@
 // The queue, its settings, its watcher and its workers.
+
 import { loadProfiles } from '../../broker/drivers.ts';
 import { type Panes, withPanes } from '../../broker/panes.ts';
+import { rebindCommand } from '../../broker/reasons.ts';
 import { shown } from '../../message/errors.ts';
 import { shellQuote } from '../../message/text.ts';
 import { readConfig, type Worker } from '../../store/config.ts';
@@ -38,17 +40,16 @@ export async function checkBindings({ layout, config }: With<'layout' | 'config'
 
 async function checkBinding(worker: Worker, panes: Panes): Promise<Finding> {
   const { name, agent, pane, socket } = worker;
-  const rebind = `swarmq worker add ${name} --pane PANE`;
+  const rebind = rebindCommand(worker);
   if (!panes.knows(worker)) return fault(`${name} is bound as ${shown(agent)}, which has no profile`, rebind);
   const { state, rule, reason, limit } = await panes.look(worker);
   const text = `${name} is ${state}: ${reason}`;
-  const kind = { shell: ' --agent shell', prompt: ' --prompt REGEX' }[agent] ?? '';
   const mends: Record<string, string> = {
     'program-gone': `Start its program again in pane ${pane}.`,
     'dead-pane': `tmux -S ${shellQuote(socket)} respawn-pane -t ${pane}`,
     unreadable: `See that \`tmux -S ${shellQuote(socket)} list-panes -a\` answers.`,
   };
-  if (state === 'gone' || rule === 'unreadable') return fault(text, mends[rule] ?? rebind + kind);
+  if (state === 'gone' || rule === 'unreadable') return fault(text, mends[rule] ?? rebind);
   if (limit?.until === 'login') return fault(`${name} is signed out: ${reason}`, `Sign in, in pane ${pane}.`);
   if (state === 'unknown') return advice(text, `swarmq peek ${name}`);
   return ok(`${name} is ${state}: ${agent} in pane ${pane}`);

@@ -81,7 +81,10 @@ export const TOOLS: Record<string, Tool> = {
       body: maybe(z.string(), 'the answer'),
       queue: maybe(z.boolean(), 'hold it until the worker next waits, if it is busy now'),
       ttl: maybe(z.string(), 'how long a queued reply may wait (default: 10m)'),
-      choose: maybe(z.string(), "in place of body: an option's number or label. Off unless the user has turned it on"),
+      choose: maybe(
+        z.union([z.string(), z.number()]),
+        "in place of body: an option's number or label. Off unless the user has turned it on",
+      ),
       dialog: maybe(z.string(), "the dialog's token, from `wait` or `peek`; `choose` needs it"),
     }),
     sends: true,

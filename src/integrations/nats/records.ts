@@ -39,7 +39,7 @@ export const letterSchema = z.object({
   /** As they are written on a command line. */
   options: z.record(z.string(), z.unknown()),
   /** Set for a reply. `basis` is the length of the task's history at its question. */
-  answers: z.optional(z.object({ task: z.optional(name), basis: z.optional(z.int()) })),
+  answers: z.optional(z.object({ task: z.optional(name), basis: z.optional(z.int()), seen: z.optional(z.string()) })),
 });
 
 export type Letter = z.output<typeof letterSchema>;

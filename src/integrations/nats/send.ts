@@ -52,7 +52,11 @@ export async function queueReply(
   const holding = await holdingOf(space, target);
   if (holding?.kind === 'pool') throw new SwarmqError(`${target} is a pool, and this needs one worker`);
   const task = holding ? await openTaskOf(space, target) : await awaitingTask(space, target);
-  const answers = { task: task?.result.id, ...(task && isQuestion(task.result) && { basis: task.steps }) };
+  const answers = {
+    task: task?.result.id,
+    seen: task?.result.dialog?.token,
+    ...(task && isQuestion(task.result) && { basis: task.steps }),
+  };
   const worker = task ? (task.result.member ?? task.result.worker) : target;
   const options = asWritten({ from: userName(), priority: 'high', ttl });
   return send(space, makeId(Date.now()), { worker, digest: digest(body), options, answers }, body, [], task?.host);

@@ -138,13 +138,17 @@ function store(bridge: Bridge, { header, options, ready }: Standing, body: strin
 }
 
 /** A reply belongs to what was open when it was made, however late it comes. */
-function questionOf({ queue }: Bridge, { task: id, basis }: Answers, { worker, arrived }: Standing['header']): Answers {
+function questionOf(
+  { queue }: Bridge,
+  { task: id, basis, seen }: Answers,
+  { worker, arrived }: Standing['header'],
+): Answers {
   const task = id === undefined ? currentMessage(queue, worker) : readSound(queue.layout, id);
   if (task?.kind !== 'task' || workerOf(task) !== worker) return {};
   const before = task.history.filter(({ at }) => at <= arrived);
   const then = before.at(-1);
   if (id === undefined && (!then || isFinal({ ...task, state: then.state }))) return {};
-  return { task: task.id, basis: basis ?? (then && isQuestion(then) ? before.length : undefined) };
+  return { task: task.id, seen, basis: basis ?? (then && isQuestion(then) ? before.length : undefined) };
 }
 
 async function withdraw({ queue, host }: Bridge, by: string, standing: Standing): Promise<Outcome> {
