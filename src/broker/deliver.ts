@@ -30,14 +30,17 @@ export interface Courier {
 /** An older look is taken again before the paste. Either way, tmux checks the cursor and the pane's mode as it pastes. */
 const FRESH_MS = 5;
 
-/** Delivers to a pane that was seen waiting. If the pane has changed by the time of the paste, the message stays queued. */
+/**
+ * Delivers to a pane that was seen waiting. If the pane has changed by the time of the paste, the message stays queued.
+ * Gives the look in which it was seen to be taken.
+ */
 export async function deliver(
   courier: Courier,
   worker: Worker,
   message: Stored,
   parcel: Parcel,
   seen: Look,
-): Promise<void> {
+): Promise<Look | undefined> {
   const { layout, panes } = courier;
   const view = seen.view as View;
   const claim = { ...claimFor(courier, worker, message, view), ...(parcel.form === 'answer' && { isAnswer: true }) };
@@ -46,16 +49,18 @@ export async function deliver(
   const confirmed = panes.confirm(worker, seen);
   provide(layout, message, parcel, view);
   // The buffers come first: a claim whose buffers are missing means that they were pasted.
+  const start = performance.now();
   await buffers.load(parcel.parts);
-  // The pane is read again while the claim is synced.
+  // The pane is read again while the claim is synced, unless things are so slow that the look would be old by then.
   const [again, { state }, claimed] = await Promise.all([
-    panes.glance(worker),
+    performance.now() - start < FRESH_MS / 2 ? panes.glance(worker) : seen,
     confirmed,
     stake(layout, message, claim, buffers),
   ]);
-  if (!claimed) return buffers.discard();
+  if (!claimed) return buffers.discard().then(() => undefined);
 
-  const now = performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
+  const now =
+    again !== seen && performance.now() - (again.view?.at ?? 0) < FRESH_MS ? again : await panes.glance(worker);
   const isAsSeen = now.state === seen.state && now.prompt === seen.prompt && now.dialog?.token === seen.dialog?.token;
   const isSame = state === seen.state && isAsSeen && Date.now() < expiresAt(message);
   if (isSame && (await buffers.pasteText((now.view as View).pane, parcel.parts.length))) {
@@ -63,6 +68,7 @@ export async function deliver(
   }
   append(layout, claimed, { type: 'release', token: claim.token });
   await buffers.discard();
+  return undefined;
 }
 
 async function stake(layout: Layout, message: Stored, claim: Claim, buffers: Buffers): Promise<Stored | undefined> {
@@ -114,7 +120,7 @@ export async function resume(
     buffers,
     pressed: await buffers.wasEnterPressed(),
   };
-  return submit(courier, attempt);
+  await submit(courier, attempt);
 }
 
 /** Deletes this queue's buffers that no claim refers to: a crash between loading and claiming leaves them. */

@@ -23,6 +23,8 @@ export class Dispatcher {
   readonly #track: (message: Stored) => void;
   /** The message for which the conversation was cleared, while nothing else has been sent since. */
   clearedFor: string | undefined;
+  /** The look in which the last message was seen to be taken. */
+  taken: Look | undefined;
   #interruptedFor: string | undefined;
   /** The question on the screen that each waiting reply belongs to. */
   #asked = new Map<string, string>();
@@ -102,7 +104,7 @@ export class Dispatcher {
     if ('refusal' in parcel) return this.#close(message, 'rejected', parcel.refusal);
     let after = message;
     try {
-      await deliver(this.#courier, worker, message, parcel, look);
+      this.taken = await deliver(this.#courier, worker, message, parcel, look);
     } finally {
       // However a delivery ends, the journal says what is left to do.
       after = refresh(layout, message);

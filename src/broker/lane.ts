@@ -216,7 +216,7 @@ export class Lane {
       membership.givenAt = performance.now();
       membership.mayBeFree = false;
       this.#sideband.expect();
-      this.#lookout.noteDelivery(courier.panes.driver(worker).settleMs);
+      this.#lookout.noteDelivery(courier.panes.driver(worker).settleMs, this.dispatcher.taken);
       this.#tasks.restart();
     }
     return !this.#wasTurnedBack;

@@ -72,8 +72,9 @@ export class Lookout {
     this.#stirredAt = performance.now();
   }
 
-  /** Some agents look idle for a moment after Enter. */
-  noteDelivery(settleMs: number): void {
+  /** Some agents look idle for a moment after Enter. A worker that had answered by the time it was `seen` needs no other look. */
+  noteDelivery(settleMs: number, seen?: Look): void {
+    if (seen?.state === 'idle') this.#ahead = { at: performance.now(), glance: Promise.resolve(seen) };
     this.stir();
     this.#deliveredAt = performance.now();
     this.#unsettledUntil = this.#deliveredAt + settleMs;

@@ -4,7 +4,7 @@ import { workerOf } from '../message/message.ts';
 import { isFinal, isReport, rulesOf, type State } from '../message/states.ts';
 import { workersAt } from '../store/config.ts';
 import { statOf } from '../store/files.ts';
-import { isListedOpen, openIds, readMessage, readSound, type Stored } from '../store/journal.ts';
+import { isBeingAccepted, isListedOpen, openIds, readMessage, readSound, type Stored } from '../store/journal.ts';
 import { refresh } from '../store/refresh.ts';
 import { supersede } from '../store/replace.ts';
 import { setDepth } from '../store/tallies.ts';
@@ -69,7 +69,7 @@ export class Registry {
     const { queue, complain, stopping } = this.#context;
     const { layout } = queue;
     const known = this.#known.get(id);
-    if (stopping.aborted || (!known && this.#changed.has(id))) return;
+    if (stopping.aborted || (!known && (this.#changed.has(id) || isBeingAccepted(layout, id)))) return;
     try {
       if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
       const message = this.#read(id);

@@ -29,6 +29,8 @@ export interface Attempt {
   buffers: Buffers;
   /** Whether Enter has been sent. */
   pressed: boolean;
+  /** The latest look at the pane. */
+  look?: Look;
 }
 
 const ECHO_MS = 8000;
@@ -36,11 +38,12 @@ const ECHO_MS = 8000;
 const REPRESS_MS = 3000;
 const MAX_PAUSE_MS = 100;
 const MAX_PRESSES = 3;
-/** A task that is done within this time never has markers written for `delivered`. */
-const MARKER_LULL_MS = 50;
+/** A task that is done within this time never has markers written for `delivered`. It is longer on a busy machine. */
+const MARKER_LULL_MS = { least: 50, most: 150 };
 const NO_KEYS: Look['state'][] = ['gone', 'copy-mode', 'blocked'];
 
-export async function submit(courier: Courier, attempt: Attempt): Promise<void> {
+/** Gives the look in which the message was seen to be taken. */
+export async function submit(courier: Courier, attempt: Attempt): Promise<Look | undefined> {
   const { layout } = courier;
   const { message, claim, buffers } = attempt;
   // First, since what a quick worker sends next is put down to this message.
@@ -50,11 +53,16 @@ export async function submit(courier: Courier, attempt: Attempt): Promise<void> 
     ? { state: 'uncertain' as const, reason: doubt }
     : ({ state: message.now?.stage ? 'staged' : 'delivered' } as const);
   if (!doubt) closeQuestion(layout, message, claim);
-  const lull = message.kind === 'task' && !doubt ? sleep(MARKER_LULL_MS) : undefined;
+  const lullMs = Math.min(MARKER_LULL_MS.most, MARKER_LULL_MS.least + Math.abs(Date.now() - claim.at));
+  const lull = message.kind === 'task' && !doubt ? sleep(lullMs) : undefined;
   const recorded = runSoon(transitionSteps(layout, message, { ...outcome, token: claim.token }), lull);
-  if (attempt.pressed && !doubt) return courier.finishLater(recorded);
+  if (attempt.pressed && !doubt) {
+    courier.finishLater(recorded);
+    return attempt.look;
+  }
   await recorded;
   await buffers.discard();
+  return undefined;
 }
 
 /** A reply puts `help` or `wait` back to `ack`, unless the worker has been quicker to report again. */
@@ -86,6 +94,7 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
   const held = new Since();
   for (;;) {
     const look = await panes.glance(worker);
+    attempt.look = look;
     const waited = performance.now() - since;
     if (reread(layout, message).claim?.token !== claim.token) return undefined;
     if (presses > 0 && (isTaken(look) || hasUnreadReport(layout, message))) return undefined;

@@ -2,7 +2,7 @@
 // runs the steps straight through. The watcher lets other work go on meanwhile, and syncs for many at once.
 import { closeSync, constants, fsync, openSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { CAREFULLY, statOf, syncPath } from './files.ts';
+import { CAREFULLY, syncPath } from './files.ts';
 
 export type Steps<T> = Generator<string, T, void>;
 
@@ -45,10 +45,8 @@ export async function runTogether<T>(all: Steps<T>[]): Promise<PromiseSettledRes
       return [];
     });
     const paths = [...new Set(running.map(({ path }) => path as string))];
-    // A folder is synced at once, so that nothing in this process acts on a new name in it before that.
-    const sync = async (path: string): Promise<void> => (statOf(path)?.isDirectory() ? syncPath(path) : syncSoon(path));
     failures = new Map();
-    await Promise.all(paths.map((path) => sync(path).catch((error) => failures.set(path, error))));
+    await Promise.all(paths.map((path) => syncSoon(path).catch((error) => failures.set(path, error))));
   }
   return results;
 }
@@ -62,7 +60,22 @@ function resumeAfter<T>(steps: Steps<T>, path: string): IteratorResult<string, T
   return steps.next();
 }
 
-async function syncSoon(path: string): Promise<void> {
+/** For each path that is being synced: that sync, and the next, which serves all who ask meanwhile. */
+const syncs = new Map<string, { running: Promise<void>; next?: Promise<void> }>();
+
+function syncSoon(path: string): Promise<void> {
+  const busy = syncs.get(path);
+  if (busy) {
+    const again = (): Promise<void> => syncSoon(path);
+    busy.next ??= busy.running.then(again, again);
+    return busy.next;
+  }
+  const running = syncOnce(path).finally(() => syncs.delete(path));
+  syncs.set(path, { running });
+  return running;
+}
+
+async function syncOnce(path: string): Promise<void> {
   const fd = openSync(path, constants.O_RDONLY | CAREFULLY);
   await syncFile(fd).finally(() => closeSync(fd));
 }

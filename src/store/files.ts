@@ -126,6 +126,13 @@ export function stageLike<T>(layout: Layout, twin: string | undefined, data: str
 
 export const move = (from: string, to: string): void => inFolder(to, () => fs.renameSync(from, to));
 
+/** As `move`, also where a folder has been put in the file's place. */
+export function moveOver(from: string, to: string): void {
+  if (unless(['EISDIR'], () => move(from, to) ?? true)) return;
+  setAside(to);
+  move(from, to);
+}
+
 /** Keeps what should not be at a path, under a name that no id or worker can have. */
 export const setAside = (path: string): void => ifPresent(() => fs.renameSync(path, `${path}+damaged-${nonce()}`));
 
@@ -138,11 +145,7 @@ export const linkOnce = (from: string, to: string): boolean =>
 
 /** Replaces a file in one step. With `sync`, it survives a power cut. */
 export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
-  stage(layout, data, sync, (staged) => {
-    if (unless(['EISDIR'], () => move(staged, path) ?? true)) return;
-    setAside(path);
-    move(staged, path);
-  });
+  stage(layout, data, sync, (staged) => moveOver(staged, path));
   if (sync) syncPath(dirname(path));
 }
 

@@ -46,20 +46,29 @@ export const openIds = (layout: Layout): string[] => listFolder(layout.open()).f
 export const allIds = (layout: Layout): string[] =>
   [...new Set([...openIds(layout), ...listFolder(layout.mail())])].filter((id) => NAME.test(id));
 
+const unsynced = new Set<string>();
+
+/** Whether this process has linked a message into open/, and has yet to see that folder synced. */
+export const isBeingAccepted = (layout: Layout, id: string): boolean => unsynced.has(layout.open(id));
+
 /** Stores a new message for good. Undefined when its id is taken. */
 export function* createJournal(layout: Layout, header: Header, first?: Change): Steps<Stored | undefined> {
   const data = [header, ...(first ? [stamp(first)] : [])].map((record) => `${JSON.stringify(record)}\n`).join('');
   const staged = layout.tmp(nonce());
+  let isLinked = false;
   try {
     inFolder(staged, () => withFile(staged, 'wx', (fd) => fs.writeFileSync(fd, data)));
     yield staged;
-    if (!linkOnce(staged, layout.open(header.id))) return undefined;
+    isLinked = linkOnce(staged, layout.open(header.id));
+    if (!isLinked) return undefined;
+    unsynced.add(layout.open(header.id));
     yield layout.open();
     // A reader may have made this link for us, or an older message may own the id.
     const isOurs =
       linkOnce(staged, layout.mail(header.id)) || statOf(staged)?.ino === statOf(layout.mail(header.id))?.ino;
     return isOurs ? fold(header.id, Buffer.from(data)).message : undefined;
   } finally {
+    if (isLinked) unsynced.delete(layout.open(header.id));
     remove(staged);
   }
 }

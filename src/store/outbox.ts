@@ -5,7 +5,7 @@ import { outcomeText } from '../message/message.ts';
 import { isFinal, STATE_NAMES, STATES } from '../message/states.ts';
 import { withFinalNewline } from '../message/text.ts';
 import { cardOf, postCurrent } from './bulletins.ts';
-import { makeFolder, move, readNote, remove, replaceFile, stageLike, statOf } from './files.ts';
+import { makeFolder, move, moveOver, readNote, remove, replaceFile, stageLike, statOf } from './files.ts';
 import { isCurrent, readSound, reread, type Stored } from './journal.ts';
 import type { Layout } from './layout.ts';
 import { ACCESS, hasMode, READABLE, shareOutbox } from './share.ts';
@@ -39,9 +39,11 @@ export const ownerOf = (layout: Layout, { worker, name }: Place): string | undef
 
 /** Hands a name to a new drop, and removes the markers of the one before. */
 export function takeName(layout: Layout, place: Place, id: string): void {
-  if (!isUsable(place.name) || ownerOf(layout, place) === id) return;
-  replaceFile(layout, layout.names(place.worker, place.name), id);
-  clearMarkers(layout, place);
+  if (!isUsable(place.name)) return;
+  const [owner, status] = [ownerOf(layout, place), readNote(markerPath(layout, place, 'status'))];
+  if (owner !== id) replaceFile(layout, layout.names(place.worker, place.name), id);
+  // A crash can leave the name handed over, and the old markers still there.
+  if ((owner ?? status) !== undefined && !status?.endsWith(` ${id}\n`)) clearMarkers(layout, place);
 }
 
 export function clearMarkers(layout: Layout, place: Place): void {
@@ -78,9 +80,8 @@ function writeMarkers(layout: Layout, message: Stored, place: Place, written: Ma
     stageLike(layout, written.get(suffix), text, (staged) => {
       if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
       const path = markerPath(layout, place, suffix);
-      if (statOf(path)?.isDirectory()) remove(path);
       if (isShared) chmodSync(staged, READABLE);
-      move(staged, path);
+      moveOver(staged, path);
       written.set(suffix, path);
       return true;
     });

@@ -82,3 +82,17 @@ test('the watcher writes the markers of a report that was killed before it could
   expect((await report.done).signal).toBe('SIGKILL');
   expect(await world.reaches('w/job', 'done')).toBe('finished\n');
 });
+
+test('a crash as a name is handed to a new drop leaves no old result under it', async ({ world }) => {
+  const agent = await world.agent('w');
+  const first = await world.watch();
+  world.drop('w', 'job.md', 'First');
+  await world.reaches('w/job', 'done');
+  await Promise.all([world.ok('stop'), first.done, agent.order({ busy: true })]);
+  const doomed = await world.watch(crashing(...WATCHER_STEPS['Give it its name']));
+  world.drop('w', 'job.md', 'Second');
+  await doomed.done;
+  await world.watch();
+  await world.reaches('w/job', 'queued');
+  expect(world.read('outbox/w/job.done')).toBeUndefined();
+});
