@@ -1,7 +1,7 @@
 import type { Queue } from '../src/broker/queue.ts';
 import { NO_WATCHER, summariser } from '../src/broker/summary.ts';
 import { EXIT } from '../src/message/errors.ts';
-import type { Stored } from '../src/store/journal.ts';
+import type { Stored } from '../src/store/mail/journal.ts';
 import { runningWatcher } from '../src/store/seat.ts';
 import { print, printJson, say } from './output.ts';
 

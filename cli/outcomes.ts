@@ -1,6 +1,6 @@
-import type { Outcome } from '../src/broker/now.ts';
+import type { Outcome } from '../src/broker/calls/now.ts';
+import { NOTHING_QUEUED } from '../src/broker/calls/send.ts';
 import type { Queue } from '../src/broker/queue.ts';
-import { NOTHING_QUEUED } from '../src/broker/send.ts';
 import { summariser } from '../src/broker/summary.ts';
 import { EXIT, SwarmqError } from '../src/message/errors.ts';
 import { rulesOf } from '../src/message/states.ts';

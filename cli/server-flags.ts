@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ACCESS, ACCESS_NAMES, type AccessOptions, accessOf } from '../src/integrations/nats/access.ts';
 import { rootOf } from './command.ts';
-import type { Remote } from './remote.ts';
+import type { Remote } from './desks/remote.ts';
 
 export function addServerFlags(command: Command): Command {
   command.optionsGroup('Through a NATS server:');
@@ -18,6 +18,6 @@ export const readServerFlags = (command: Command): AccessOptions =>
 /** Does a command's work through a server, if one is named. False when a folder is meant. */
 export async function throughServer(command: Command, work: (remote: Remote) => Promise<void>): Promise<boolean> {
   const access = accessOf(readServerFlags(command), rootOf(command));
-  if (access) await (await import('./remote.ts')).withRemote(access, work);
+  if (access) await (await import('./desks/remote.ts')).withRemote(access, work);
   return access !== undefined;
 }

@@ -34,7 +34,7 @@ const LIBRARY = {
 const STEERING_APART = {
   name: 'steering-apart',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /broker\/steer\.ts$/ }, ({ kind }) =>
+    onResolve({ filter: /calls\/steer\.ts$/ }, ({ kind }) =>
       kind === 'dynamic-import' ? { path: './hook-steer.cjs', external: true } : undefined,
     ),
 };
@@ -59,7 +59,7 @@ const outdir = mkdtempSync('dist/.build-');
 try {
   const entryPoints = {
     'swarmq-hook': 'cli/hook.ts',
-    'hook-steer': 'src/broker/steer.ts',
+    'hook-steer': 'src/broker/calls/steer.ts',
     'mcp-server': 'src/integrations/mcp/server.ts',
     'nats-clients': 'src/integrations/nats/clients.ts',
     'stand-in': 'cli/demo/stand-in.ts',

@@ -1,8 +1,8 @@
 // The library. All that is exported here is a promise to its users.
 /// <reference types="node" preserve="true" />
-export type { Chosen } from './broker/choose.ts';
-export type { Status, WorkerStatus } from './broker/status.ts';
+export type { Chosen } from './broker/calls/choose.ts';
 export type { Result, Summary } from './broker/summary.ts';
+export type { Status, WorkerStatus } from './broker/workers/status.ts';
 export type { MessageOptions, OpenOptions, Queue } from './library/interface.ts';
 export { openQueue } from './library/open.ts';
 export { SwarmqError } from './message/errors.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { cancel, waitingWithKey } from '../../src/broker/cancel.ts';
-import { cancelAndInterrupt } from '../../src/broker/interrupt.ts';
+import { cancel, waitingWithKey } from '../../src/broker/calls/cancel.ts';
+import { cancelAndInterrupt } from '../../src/broker/delivery/interrupt.ts';
 import { findMessage } from '../../src/broker/lookup.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { type Summary, summariser } from '../../src/broker/summary.ts';

@@ -3,7 +3,7 @@ import { SwarmqError } from '../../src/message/errors.ts';
 import { warnIfRejected } from '../accepted.ts';
 import { ALL_FLAG, readArguments } from '../addressing.ts';
 import { example, JSON_FLAG } from '../command.ts';
-import { atDesk } from '../desk.ts';
+import { atDesk } from '../desks/desk.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
 import { addMessageFlags, collect, readMessageFlags } from '../message-flags.ts';
 import { print, printJson, say } from '../output.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { type Peek, peek } from '../../src/broker/peek.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
+import { type Peek, peek } from '../../src/broker/workers/peek.ts';
 import { EXIT, SwarmqError } from '../../src/message/errors.ts';
 import { makeId } from '../../src/message/names.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';

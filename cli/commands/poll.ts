@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { outcomeText } from '../../src/message/message.ts';
 import { example, JSON_FLAG, type JsonFlag } from '../command.ts';
-import { atDesk } from '../desk.ts';
+import { atDesk } from '../desks/desk.ts';
 import { print, printJson, say } from '../output.ts';
 import { addServerFlags } from '../server-flags.ts';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { readDuration } from '../../src/message/duration.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
-import { pruneSteps } from '../../src/store/prune.ts';
+import { pruneSteps } from '../../src/store/mail/prune.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { printJson, say } from '../output.ts';
 

@@ -1,19 +1,19 @@
 import { type Command, Option } from 'commander';
-import { choose } from '../../src/broker/choose.ts';
-import { everyAgent } from '../../src/broker/enqueue.ts';
-import { withPanes } from '../../src/broker/panes.ts';
+import { choose } from '../../src/broker/calls/choose.ts';
+import { everyAgent } from '../../src/broker/calls/enqueue.ts';
+import { everyWaiting, reply } from '../../src/broker/calls/reply.ts';
+import { withPanes } from '../../src/broker/panes/panes.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
-import { everyWaiting, reply } from '../../src/broker/reply.ts';
 import { SwarmqError } from '../../src/message/errors.ts';
 import { checkBody } from '../../src/message/parse.ts';
 import { warnIfUnwatched } from '../accepted.ts';
 import { readArguments } from '../addressing.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';
+import type { Remote } from '../desks/remote.ts';
 import { FILE_FLAG, requireText } from '../input.ts';
 import { readOptionFlags } from '../message-flags.ts';
 import { sendEach } from '../outcomes.ts';
 import { print, printJson, say } from '../output.ts';
-import type { Remote } from '../remote.ts';
 import { addServerFlags, throughServer } from '../server-flags.ts';
 
 type Flags = {

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
+import { report } from '../../src/broker/calls/report.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
-import { report } from '../../src/broker/report.ts';
 import { summariser } from '../../src/broker/summary.ts';
 import { REPORTS, type Report } from '../../src/message/states.ts';
 import { trimBody } from '../../src/message/text.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { everyAgent } from '../../src/broker/enqueue.ts';
-import { withPanes } from '../../src/broker/panes.ts';
+import { everyAgent } from '../../src/broker/calls/enqueue.ts';
+import { send } from '../../src/broker/calls/send.ts';
+import { withPanes } from '../../src/broker/panes/panes.ts';
 import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
-import { send } from '../../src/broker/send.ts';
 import { checkBody } from '../../src/message/parse.ts';
 import { ALL_FLAG, readArguments } from '../addressing.ts';
 import { example, JSON_FLAG, rootOf } from '../command.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { loadQueue } from '../../src/broker/queue.ts';
-import { readStatus, type Status } from '../../src/broker/status.ts';
+import { readStatus, type Status } from '../../src/broker/workers/status.ts';
 import { EXIT } from '../../src/message/errors.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { findRoot } from '../../src/store/root.ts';

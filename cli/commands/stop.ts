@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { stopWatcher } from '../../src/broker/stop.ts';
+import { stopWatcher } from '../../src/broker/calls/stop.ts';
 import { layoutOf } from '../../src/store/layout.ts';
 import { findRoot } from '../../src/store/root.ts';
 import { example, rootOf } from '../command.ts';

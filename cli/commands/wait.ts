@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { example, JSON_FLAG } from '../command.ts';
-import { atDesk } from '../desk.ts';
+import { atDesk } from '../desks/desk.ts';
 import { addServerFlags } from '../server-flags.ts';
 import { addWaitFlags, readWaitFlags, type WaitFlags, waitAndPrint } from '../waiting.ts';
 

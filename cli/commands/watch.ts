@@ -26,7 +26,7 @@ async function watch(queue: Queue): Promise<void> {
     tellParent();
   };
   try {
-    const { runWatcher } = await import('../../src/broker/watcher.ts');
+    const { runWatcher } = await import('../../src/broker/watch/watcher.ts');
     await runWatcher(queue, { signal, log, onReady });
     log('stopped');
   } catch (error) {

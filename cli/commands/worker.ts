@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { pauseWorker, resumeWorker } from '../../src/broker/pause.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { describeLook } from '../../src/broker/reasons.ts';
-import { startWorker } from '../../src/broker/start.ts';
-import { readStatus } from '../../src/broker/status.ts';
-import { addWorker, type BindRequest, listCandidates, removeWorker } from '../../src/broker/workers.ts';
+import { addWorker, type BindRequest, listCandidates, removeWorker } from '../../src/broker/workers/bind.ts';
+import { pauseWorker, resumeWorker } from '../../src/broker/workers/pause.ts';
+import { startWorker } from '../../src/broker/workers/start.ts';
+import { readStatus } from '../../src/broker/workers/status.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { collect } from '../message-flags.ts';
 import { printJson, say } from '../output.ts';

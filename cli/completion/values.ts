@@ -1,8 +1,8 @@
 // What a flag or an argument can be, by its name.
-import { loadProfiles } from '../../src/broker/drivers.ts';
+import { loadProfiles } from '../../src/broker/panes/drivers.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { KINDS, PRIORITIES } from '../../src/message/options.ts';
-import { openIds } from '../../src/store/journal.ts';
+import { openIds } from '../../src/store/mail/journal.ts';
 
 /** Words with what they mean, or something that the shell lists best. */
 export type Offer = [word: string, meaning?: string][] | 'files' | 'dirs';

@@ -1,10 +1,11 @@
 // What the screen shows: the latest snapshot, and what is remembered of each worker.
-import type { Concern } from '../../src/broker/concerns.ts';
-import type { Status, WorkerStatus } from '../../src/broker/status.ts';
+
 import type { Summary } from '../../src/broker/summary.ts';
-import { readBody } from '../../src/store/bodies.ts';
-import { readMessage } from '../../src/store/journal.ts';
+import type { Concern } from '../../src/broker/workers/concerns.ts';
+import type { Status, WorkerStatus } from '../../src/broker/workers/status.ts';
 import type { Layout } from '../../src/store/layout.ts';
+import { readBody } from '../../src/store/mail/bodies.ts';
+import { readMessage } from '../../src/store/mail/journal.ts';
 import type { Snapshot } from './feed.ts';
 import { STATE_MARKS, shownState } from './marks.ts';
 import { tame } from './spans.ts';

@@ -1,16 +1,16 @@
 // The queue's status, again and again. A fault is part of a snapshot, and ends nothing.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Alarm } from '../../src/broker/alarm.ts';
-import { loadProfiles } from '../../src/broker/drivers.ts';
 import { followEvents } from '../../src/broker/events.ts';
-import { Panes } from '../../src/broker/panes.ts';
-import { readStatus, type Status } from '../../src/broker/status.ts';
+import { loadProfiles } from '../../src/broker/panes/drivers.ts';
+import { Panes } from '../../src/broker/panes/panes.ts';
+import { readStatus, type Status } from '../../src/broker/workers/status.ts';
 import { describeError } from '../../src/message/errors.ts';
-import { type Config, readConfig } from '../../src/store/config.ts';
+import { statOf } from '../../src/store/disk/files.ts';
+import { fingerprint } from '../../src/store/disk/writers.ts';
 import { endOfEvents, type QueueEvent } from '../../src/store/events.ts';
-import { statOf } from '../../src/store/files.ts';
 import type { Layout } from '../../src/store/layout.ts';
-import { fingerprint } from '../../src/store/writers.ts';
+import { type Config, readConfig } from '../../src/store/settings/config.ts';
 
 export interface Snapshot {
   /** Absent while it cannot be read. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
+import { FolderHints } from '../store/disk/hints.ts';
 import { type Cursor, type QueueEvent, readEvents } from '../store/events.ts';
-import { FolderHints } from '../store/hints.ts';
 import type { Layout } from '../store/layout.ts';
 import { Alarm } from './alarm.ts';
 

@@ -5,17 +5,17 @@ import { SwarmqError, shown } from '../message/errors.ts';
 import { arrivalOrder, isScheduled } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
 import { rulesOf } from '../message/states.ts';
-import { pickUpAll } from '../store/batch.ts';
-import { READ_ONLY, unless } from '../store/files.ts';
-import { finishedDrops, listDrops, listInboxes } from '../store/inbox.ts';
-import { allIds, openIds, readMessage, type Stored } from '../store/journal.ts';
+import { READ_ONLY, unless } from '../store/disk/files.ts';
+import { pickUpAll } from '../store/intake/batch.ts';
+import { finishedDrops, listDrops, listInboxes } from '../store/intake/inbox.ts';
 import type { Layout } from '../store/layout.ts';
+import { allIds, openIds, readMessage, type Stored } from '../store/mail/journal.ts';
+import { ownerOf } from '../store/mail/outbox.ts';
+import { refresh } from '../store/mail/refresh.ts';
+import { scheduleOf } from '../store/mail/schedule.ts';
+import { mend } from '../store/mail/transition.ts';
 import { readLast } from '../store/notes.ts';
-import { ownerOf } from '../store/outbox.ts';
-import { refresh } from '../store/refresh.ts';
-import { scheduleOf } from '../store/schedule.ts';
 import { runningWatcher } from '../store/seat.ts';
-import { mend } from '../store/transition.ts';
 import type { Queue } from './queue.ts';
 
 export function upToDate({ layout }: Queue, message: Stored): Stored {

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { duration } from '../message/duration.ts';
 import { NAME } from '../message/names.ts';
-import { readUserConfig } from '../store/user-config.ts';
-import type { YamlFile } from '../store/yaml-file.ts';
+import { readUserConfig } from '../store/settings/user-config.ts';
+import type { YamlFile } from '../store/settings/yaml-file.ts';
 
 /** A line for `sh`, or a program and its arguments. */
 const command = z.pipe(

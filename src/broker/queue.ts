@@ -1,9 +1,9 @@
 import { SwarmqError, shown } from '../message/errors.ts';
 import { nearest } from '../message/names.ts';
-import { type Config, readConfig, type Worker, workersAt } from '../store/config.ts';
 import { type Layout, layoutOf } from '../store/layout.ts';
 import { wasPool } from '../store/notes.ts';
 import { findRoot, GuestError } from '../store/root.ts';
+import { type Config, readConfig, type Worker, workersAt } from '../store/settings/config.ts';
 
 export interface Queue {
   layout: Layout;

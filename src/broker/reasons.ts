@@ -1,7 +1,7 @@
 import type { Reading } from '../agents/driver.ts';
 import { shellQuote } from '../message/text.ts';
-import type { Worker } from '../store/config.ts';
 import type { ShownDialog } from '../store/notes.ts';
+import type { Worker } from '../store/settings/config.ts';
 
 const PHRASES: Record<string, string> = {
   draft: 'held by a draft',

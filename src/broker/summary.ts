@@ -2,15 +2,15 @@ import { isScheduled } from '../message/message.ts';
 import type { Kind, Priority } from '../message/options.ts';
 import type { State } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
-import { attachmentPaths } from '../store/attachments.ts';
-import { readBody } from '../store/bodies.ts';
-import { cardOf } from '../store/bulletins.ts';
-import { workersAt } from '../store/config.ts';
-import type { Stored } from '../store/journal.ts';
 import type { Layout } from '../store/layout.ts';
+import { attachmentPaths } from '../store/mail/attachments.ts';
+import { readBody } from '../store/mail/bodies.ts';
+import type { Stored } from '../store/mail/journal.ts';
+import { scheduleOf } from '../store/mail/schedule.ts';
 import { type DialogNote, readHold, type ShownDialog, shownPart, wasPool } from '../store/notes.ts';
-import { scheduleOf } from '../store/schedule.ts';
 import { runningWatcher } from '../store/seat.ts';
+import { workersAt } from '../store/settings/config.ts';
+import { cardOf } from '../store/sharing/bulletins.ts';
 import { noMember, type Queue } from './queue.ts';
 
 /** A message as commands print it. */

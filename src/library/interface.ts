@@ -1,8 +1,8 @@
 // What the library offers. Options are written as on the command line, and results are what `--json` prints.
 
-import type { Chosen } from '../broker/choose.ts';
-import type { Status } from '../broker/status.ts';
+import type { Chosen } from '../broker/calls/choose.ts';
 import type { Result, Summary } from '../broker/summary.ts';
+import type { Status } from '../broker/workers/status.ts';
 import type { AccessOptions } from '../integrations/nats/access.ts';
 import type { KINDS, OPTIONS, OptionName, Priority } from '../message/options.ts';
 import type { Report } from '../message/states.ts';

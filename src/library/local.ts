@@ -1,19 +1,19 @@
 // The library's calls, on a queue folder of this machine.
 
-import { cancel } from '../broker/cancel.ts';
-import { choose } from '../broker/choose.ts';
-import { enqueue } from '../broker/enqueue.ts';
+import { cancel } from '../broker/calls/cancel.ts';
+import { choose } from '../broker/calls/choose.ts';
+import { enqueue } from '../broker/calls/enqueue.ts';
+import { reply } from '../broker/calls/reply.ts';
+import { report } from '../broker/calls/report.ts';
+import { waitFor } from '../broker/calls/wait.ts';
+import { cancelAndInterrupt } from '../broker/delivery/interrupt.ts';
 import { followEvents } from '../broker/events.ts';
-import { cancelAndInterrupt } from '../broker/interrupt.ts';
 import { findMessage } from '../broker/lookup.ts';
-import { withPanes } from '../broker/panes.ts';
+import { withPanes } from '../broker/panes/panes.ts';
 import { type Queue as Folder, loadQueue } from '../broker/queue.ts';
-import { reply } from '../broker/reply.ts';
-import { report } from '../broker/report.ts';
-import { readStatus } from '../broker/status.ts';
 import { type Result, summariser, withDialog } from '../broker/summary.ts';
-import { waitFor } from '../broker/wait.ts';
-import { runWatcher } from '../broker/watcher.ts';
+import { runWatcher } from '../broker/watch/watcher.ts';
+import { readStatus } from '../broker/workers/status.ts';
 import { EXIT, SwarmqError, shown } from '../message/errors.ts';
 import { fieldsOf, readOptions } from '../message/options.ts';
 import { checkBody } from '../message/parse.ts';

@@ -3,7 +3,7 @@ import { constants, readSync } from 'node:fs';
 import type { Message } from '../message/message.ts';
 import type { Kind } from '../message/options.ts';
 import type { State } from '../message/states.ts';
-import { appendTo, CAREFULLY, ifPresent, move, parseRecord, statOf, withFile } from './files.ts';
+import { appendTo, CAREFULLY, ifPresent, move, parseRecord, statOf, withFile } from './disk/files.ts';
 import type { Layout } from './layout.ts';
 import type { DialogNote } from './notes.ts';
 

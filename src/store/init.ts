@@ -2,12 +2,12 @@ import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, utimesSync, w
 import { dirname, join } from 'node:path';
 import { SwarmqError } from '../message/errors.ts';
 import { groupId } from '../system/groups.ts';
-import { FORMAT_VERSION, readConfig } from './config.ts';
-import { listFolder, makeFolder, replaceFile } from './files.ts';
+import { listFolder, makeFolder, replaceFile } from './disk/files.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { refuseGuest } from './root.ts';
-import { readShare, writeShare } from './share.ts';
-import { closeQueue, mendShare } from './share-mend.ts';
+import { FORMAT_VERSION, readConfig } from './settings/config.ts';
+import { readShare, writeShare } from './sharing/share.ts';
+import { closeQueue, mendShare } from './sharing/share-mend.ts';
 
 const TEMPLATE = `# A swarmq queue. You may edit this file: swarmq keeps your comments, and a running watcher reads it again.
 

@@ -1,7 +1,7 @@
 // What a queue keeps for its bridge to other machines.
 import { dirname } from 'node:path';
 import { NAME, nonce } from '../message/names.ts';
-import { appendTo, linkOnce, listFolder, readNote, remove, stage, statOf, syncPath } from './files.ts';
+import { appendTo, linkOnce, listFolder, readNote, remove, stage, statOf, syncPath } from './disk/files.ts';
 import type { Layout } from './layout.ts';
 
 /** A bridge takes its seat as a watcher does, in a folder of its own. */

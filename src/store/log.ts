@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { CAREFULLY, inFolder, move, statOf, withFile } from './files.ts';
+import { CAREFULLY, inFolder, move, statOf, withFile } from './disk/files.ts';
 import type { Layout } from './layout.ts';
 
 const ROTATE_BYTES = 8 * 1024 * 1024;

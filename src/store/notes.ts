@@ -2,9 +2,9 @@
 
 import { workerOf } from '../message/message.ts';
 import { NAME } from '../message/names.ts';
-import { overwrite, parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './files.ts';
-import { readSound, type Stored } from './journal.ts';
+import { overwrite, parseRecord, READ_ONLY, readNote, remove, replaceFile, unless } from './disk/files.ts';
 import type { Layout } from './layout.ts';
+import { readSound, type Stored } from './mail/journal.ts';
 
 /** Why a worker's mail is held. */
 export const readHold = (layout: Layout, worker: string): string | undefined => readNote(layout.holds(worker));

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SwarmqError } from '../message/errors.ts';
 import { CONFIG_FILE } from './layout.ts';
-import { SELF } from './share.ts';
+import { SELF } from './sharing/share.ts';
 
 /** The queue is another user's, who has shared it with this one. */
 export class GuestError extends SwarmqError {

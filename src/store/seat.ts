@@ -13,7 +13,7 @@ import {
   replaceFile,
   stage,
   statOf,
-} from './files.ts';
+} from './disk/files.ts';
 import type { Layout } from './layout.ts';
 
 const STALE_MS = 10_000;

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Address } from '../message/frame.ts';
-import { appendTo, inFolder, listFolder, parseRecord, readNote, remove, statOf, unless } from './files.ts';
+import { appendTo, inFolder, listFolder, parseRecord, readNote, remove, statOf, unless } from './disk/files.ts';
 
 export interface Session {
   task?: Address | undefined;

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { acceptSteps } from '../../src/store/accept.ts';
-import { appendSteps, openIds, readMessage } from '../../src/store/journal.ts';
+import { acceptSteps } from '../../src/store/intake/accept.ts';
 import { layoutOf } from '../../src/store/layout.ts';
-import { refresh } from '../../src/store/refresh.ts';
-import { mend, transitionSteps } from '../../src/store/transition.ts';
+import { appendSteps, openIds, readMessage } from '../../src/store/mail/journal.ts';
+import { refresh } from '../../src/store/mail/refresh.ts';
+import { mend, transitionSteps } from '../../src/store/mail/transition.ts';
 
 const FINAL = ['done', 'error', 'cancelled', 'expired'];
 const isFree = ({ state, token }) => !FINAL.includes(state) && !token;

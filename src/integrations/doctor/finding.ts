@@ -1,6 +1,6 @@
-import type { Profiles } from '../../broker/drivers.ts';
-import type { Config } from '../../store/config.ts';
+import type { Profiles } from '../../broker/panes/drivers.ts';
 import type { Layout } from '../../store/layout.ts';
+import type { Config } from '../../store/settings/config.ts';
 
 export interface Finding {
   level: 'ok' | 'advice' | 'fault' | 'skipped';

@@ -5,10 +5,10 @@ import { dirname } from 'node:path';
 import { describeError } from '../../message/errors.ts';
 import { LIMITS } from '../../message/limits.ts';
 import { shellQuote } from '../../message/text.ts';
-import { ifPresent, linkOnce, READ_ONLY, remove, stage, unless } from '../../store/files.ts';
-import { listInboxes } from '../../store/inbox.ts';
-import { openIds, readMessage } from '../../store/journal.ts';
-import { readShare } from '../../store/share.ts';
+import { ifPresent, linkOnce, READ_ONLY, remove, stage, unless } from '../../store/disk/files.ts';
+import { listInboxes } from '../../store/intake/inbox.ts';
+import { openIds, readMessage } from '../../store/mail/journal.ts';
+import { readShare } from '../../store/sharing/share.ts';
 import { advice, type Finding, fault, orElse, type With } from './finding.ts';
 
 const { R_OK, W_OK, X_OK } = constants;

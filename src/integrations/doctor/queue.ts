@@ -1,14 +1,14 @@
 // The queue, its settings, its watcher and its workers.
 
-import { loadProfiles } from '../../broker/drivers.ts';
-import { type Panes, withPanes } from '../../broker/panes.ts';
+import { loadProfiles } from '../../broker/panes/drivers.ts';
+import { type Panes, withPanes } from '../../broker/panes/panes.ts';
 import { rebindCommand } from '../../broker/reasons.ts';
 import { shown } from '../../message/errors.ts';
 import { shellQuote } from '../../message/text.ts';
-import { readConfig, type Worker } from '../../store/config.ts';
 import { layoutOf } from '../../store/layout.ts';
 import { findRoot } from '../../store/root.ts';
 import { runningWatcher } from '../../store/seat.ts';
+import { readConfig, type Worker } from '../../store/settings/config.ts';
 import { advice, type Facts, type Finding, fault, ok, type With } from './finding.ts';
 
 export function findQueue(facts: Facts): Finding[] {

@@ -1,7 +1,7 @@
 // After a tool call, gives the model the notes that wait for its worker.
 import { layoutOf } from '../../store/layout.ts';
+import { steeringIds } from '../../store/mail/steer.ts';
 import { countDelegation, isDelegating, readSession } from '../../store/sessions.ts';
-import { steeringIds } from '../../store/steer.ts';
 import type { Answer, Payload } from './payload.ts';
 
 /** Gemini CLI's tool for sub-agents. Nothing marks their events, so all that come during a call to it are theirs. */
@@ -29,7 +29,7 @@ export async function steerTurn(payload: Payload, answer: Answer): Promise<void>
 
   const layout = layoutOf(turn.root);
   if (!IS_HEARD[hookEventName]?.(payload) || steeringIds(layout, turn.worker).length === 0) return;
-  const { steer } = await import('../../broker/steer.ts');
+  const { steer } = await import('../../broker/calls/steer.ts');
   if (isDelegating(session) || process.uptime() > LATE_S) return;
   await steer(layout, turn.worker, (additionalContext) =>
     answer({ hookSpecificOutput: { hookEventName, additionalContext } }),

@@ -1,8 +1,8 @@
 // Passes on what happened in a turn that swarmq began, and does nothing for any other.
 // A turn is matched by the id in its prompt, never by its pane: Codex can hand a hook another pane's environment.
 import { readAddress } from '../../message/frame.ts';
-import { addEvidence, type Evidence, readSubagents } from '../../store/evidence.ts';
 import { layoutOf } from '../../store/layout.ts';
+import { addEvidence, type Evidence, readSubagents } from '../../store/mail/evidence.ts';
 import { isFirstWith, readSession, type Session, writeSession } from '../../store/sessions.ts';
 import type { Payload } from './payload.ts';
 
@@ -64,7 +64,7 @@ async function begin(session: string, prompt: string): Promise<Session> {
   const address = readAddress(prompt, task?.root);
   if (!address) return { task };
   const { root, id, isTask } = address;
-  const { deliveryOf } = await import('../../broker/steer.ts');
+  const { deliveryOf } = await import('../../broker/calls/steer.ts');
   const delivery = deliveryOf(layoutOf(root), id);
   if (!delivery || !isFirstWith(delivery.token, session)) return {};
   return { task: isTask ? { root, id } : task, turn: { root, worker: delivery.worker } };

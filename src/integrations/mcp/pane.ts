@@ -1,8 +1,8 @@
 // The sender follows from TMUX and TMUX_PANE, which Codex keeps from its servers. This puts them back.
-import { withPanes } from '../../broker/panes.ts';
+import { withPanes } from '../../broker/panes/panes.ts';
 import { loadQueue, type Queue } from '../../broker/queue.ts';
-import type { Worker } from '../../store/config.ts';
 import { readSession } from '../../store/sessions.ts';
+import type { Worker } from '../../store/settings/config.ts';
 import { system } from '../../system/index.ts';
 import { ownPane } from '../../tmux/targets.ts';
 

@@ -2,7 +2,7 @@
 import type { Summary } from '../../index.ts';
 import { inert } from '../../message/text.ts';
 import { layoutOf } from '../../store/layout.ts';
-import { markerPath } from '../../store/outbox.ts';
+import { markerPath } from '../../store/mail/outbox.ts';
 
 const RESULT_BYTES = 20_000;
 const ERROR_CHARS = 2000;

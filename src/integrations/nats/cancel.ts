@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { noneWithKey, tooLate } from '../../broker/cancel.ts';
+import { noneWithKey, tooLate } from '../../broker/calls/cancel.ts';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { digest } from '../../message/names.ts';
 import { isFinal } from '../../message/states.ts';

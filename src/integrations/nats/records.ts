@@ -1,8 +1,8 @@
 // What is kept on the server, and where. docs/remote.md has the same in words. Any sender can write a letter, a claim
 // or mail, so those are checked as they are read.
 import * as z from 'zod/mini';
-import type { Status } from '../../broker/status.ts';
 import type { Result } from '../../broker/summary.ts';
+import type { Status } from '../../broker/workers/status.ts';
 import { NAME } from '../../message/names.ts';
 import type { Priority } from '../../message/options.ts';
 

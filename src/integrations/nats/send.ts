@@ -1,14 +1,14 @@
 // Sending through a server: first the large parts, then the letter that takes the id, then the mail for a host.
 import { blob } from 'node:stream/consumers';
-import { QUEUED_TTL_MS } from '../../broker/reply.ts';
+import { QUEUED_TTL_MS } from '../../broker/calls/reply.ts';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { digest, makeId } from '../../message/names.ts';
 import { asWritten, type Options, type Priority } from '../../message/options.ts';
 import { checkBody } from '../../message/parse.ts';
 import { isFinal, isQuestion, rulesOf } from '../../message/states.ts';
-import { idTaken } from '../../store/accept.ts';
-import { refuseRawAttachments, UnknownIdError } from '../../store/admit.ts';
-import type { Source } from '../../store/attachments.ts';
+import { idTaken } from '../../store/intake/accept.ts';
+import { refuseRawAttachments, UnknownIdError } from '../../store/intake/admit.ts';
+import type { Source } from '../../store/mail/attachments.ts';
 import { userName } from '../../system/users.ts';
 import { allHoldings, holdingOf, requireHolding } from './hosts.ts';
 import { OutageError } from './patience.ts';

@@ -3,7 +3,7 @@ import type { JetStreamClient, JetStreamManager } from '@nats-io/jetstream';
 import type { KV, KvEntry } from '@nats-io/kv';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { EXIT, SwarmqError, shown } from '../../message/errors.ts';
-import { parseRecord } from '../../store/files.ts';
+import { parseRecord } from '../../store/disk/files.ts';
 import { type Access, splitServers } from './access.ts';
 import { connectTo, noJetStream } from './connect.ts';
 import { nats } from './load.ts';

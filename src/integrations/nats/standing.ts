@@ -7,8 +7,8 @@ import { NAME } from '../../message/names.ts';
 import { fieldsOf, type Options, readOptions } from '../../message/options.ts';
 import { judgeSchedule, type Need, type Schedule } from '../../message/schedule.ts';
 import { isoTime } from '../../message/time.ts';
-import { headerOf } from '../../store/accept.ts';
-import { cardOf } from '../../store/bulletins.ts';
+import { headerOf } from '../../store/intake/accept.ts';
+import { cardOf } from '../../store/sharing/bulletins.ts';
 import {
   type Claim,
   claimSchema,

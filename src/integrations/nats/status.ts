@@ -1,7 +1,7 @@
 // The status of a namespace: what each host last announced, whether it answers now, and the mail that none has taken.
 
-import type { Concern } from '../../broker/concerns.ts';
-import type { Status } from '../../broker/status.ts';
+import type { Concern } from '../../broker/workers/concerns.ts';
+import type { Status } from '../../broker/workers/status.ts';
 import { deliveryOrder } from '../../message/message.ts';
 import { allHoldings, notConnected, type Pong, ping, resultsOf } from './hosts.ts';
 import { persist } from './patience.ts';

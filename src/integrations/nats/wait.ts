@@ -1,6 +1,6 @@
 import { Alarm } from '../../broker/alarm.ts';
+import { verdict, type WaitOptions } from '../../broker/calls/wait.ts';
 import type { Result } from '../../broker/summary.ts';
-import { verdict, type WaitOptions } from '../../broker/wait.ts';
 import { EXIT } from '../../message/errors.ts';
 import { NAME } from '../../message/names.ts';
 import { isFinal } from '../../message/states.ts';

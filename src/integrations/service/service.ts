@@ -2,7 +2,7 @@
 
 import { accessSync, constants } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { stopWatcher } from '../../broker/stop.ts';
+import { stopWatcher } from '../../broker/calls/stop.ts';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { digest } from '../../message/names.ts';
 import type { Layout } from '../../store/layout.ts';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { nonce } from '../../message/names.ts';
-import { ifPresent, remove, unless } from '../../store/files.ts';
+import { ifPresent, remove, unless } from '../../store/disk/files.ts';
 import type { Edit } from './plan.ts';
 
 /** Writes every new text beside its file before it renames any, so a folder that refuses changes nothing. */

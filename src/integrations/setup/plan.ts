@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { SwarmqError } from '../../message/errors.ts';
-import { ifPresent, unless } from '../../store/files.ts';
+import { ifPresent, unless } from '../../store/disk/files.ts';
 import { AGENTS, type AgentName, type Row } from './agents.ts';
 import { Flaw } from './editor.ts';
 import type { Context } from './parts.ts';

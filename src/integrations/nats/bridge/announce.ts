@@ -1,8 +1,8 @@
 // Keeps the server's picture of this host true: its names, and the status of the workers that it exposes.
 import { Alarm } from '../../../broker/alarm.ts';
-import { concernsOf } from '../../../broker/concerns.ts';
-import { readStatus, type Status } from '../../../broker/status.ts';
-import type { Config } from '../../../store/config.ts';
+import { concernsOf } from '../../../broker/workers/concerns.ts';
+import { readStatus, type Status } from '../../../broker/workers/status.ts';
+import type { Config } from '../../../store/settings/config.ts';
 import { type Announcement, KEYS } from '../records.ts';
 import { type Bridge, keepAt } from './context.ts';
 import { provision } from './lines.ts';

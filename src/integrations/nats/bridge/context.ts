@@ -1,7 +1,7 @@
 import { Alarm } from '../../../broker/alarm.ts';
-import type { Panes } from '../../../broker/panes.ts';
+import type { Panes } from '../../../broker/panes/panes.ts';
 import type { Queue } from '../../../broker/queue.ts';
-import type { Worker } from '../../../store/config.ts';
+import type { Worker } from '../../../store/settings/config.ts';
 import type { Host } from '../records.ts';
 import type { Space } from '../space.ts';
 

@@ -5,12 +5,12 @@ import { upToDate } from '../../../broker/lookup.ts';
 import { withDialog } from '../../../broker/summary.ts';
 import { expiresAt, workerOf } from '../../../message/message.ts';
 import { isFinal, rulesOf } from '../../../message/states.ts';
-import { cardOf } from '../../../store/bulletins.ts';
-import { FolderHints } from '../../../store/hints.ts';
-import { readSound, reread, type Stored } from '../../../store/journal.ts';
+import { FolderHints } from '../../../store/disk/hints.ts';
 import { clearOwed, owedIds } from '../../../store/link.ts';
+import { readSound, reread, type Stored } from '../../../store/mail/journal.ts';
 import { readDialog, readLast } from '../../../store/notes.ts';
 import { runningWatcher } from '../../../store/seat.ts';
+import { cardOf } from '../../../store/sharing/bulletins.ts';
 import { claimSchema, KEYS, type Last, type Progress, word } from '../records.ts';
 import { type Bridge, keepAt } from './context.ts';
 

@@ -1,7 +1,7 @@
 // Moves one piece of mail from the server into the queue: claim it, store it, and only then acknowledge it. Every step
 // can be repeated, so a crash between any two gives one message.
 import type { JsMsg } from '@nats-io/jetstream';
-import { cancel } from '../../../broker/cancel.ts';
+import { cancel } from '../../../broker/calls/cancel.ts';
 import { currentMessage } from '../../../broker/lookup.ts';
 import { EXIT, SwarmqError } from '../../../message/errors.ts';
 import { LIMITS } from '../../../message/limits.ts';
@@ -11,14 +11,14 @@ import { checkBody } from '../../../message/parse.ts';
 import { isFinal, isQuestion } from '../../../message/states.ts';
 import { decodeText } from '../../../message/text.ts';
 import { isoTime } from '../../../message/time.ts';
-import { admit } from '../../../store/admit.ts';
-import { type Attachment, withAttachments } from '../../../store/attachments.ts';
-import { workersAt } from '../../../store/config.ts';
-import { runNow } from '../../../store/durable.ts';
-import { parseRecord } from '../../../store/files.ts';
-import { isKnownId, readSound, type Stored } from '../../../store/journal.ts';
+import { runNow } from '../../../store/disk/durable.ts';
+import { parseRecord } from '../../../store/disk/files.ts';
+import { admit } from '../../../store/intake/admit.ts';
 import { clearOwed, owe } from '../../../store/link.ts';
-import { mend } from '../../../store/transition.ts';
+import { type Attachment, withAttachments } from '../../../store/mail/attachments.ts';
+import { isKnownId, readSound, type Stored } from '../../../store/mail/journal.ts';
+import { mend } from '../../../store/mail/transition.ts';
+import { workersAt } from '../../../store/settings/config.ts';
 import { type Claim, KEYS, LINES, type Mail, mailSchema, type Progress } from '../records.ts';
 import { Ledger, type Standing } from '../standing.ts';
 import { type Bridge, isExposed } from './context.ts';

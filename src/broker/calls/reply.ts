@@ -1,0 +1,93 @@
+import { EXIT, SwarmqError } from '../../message/errors.ts';
+import { workerOf } from '../../message/message.ts';
+import { isFinal, isQuestion } from '../../message/states.ts';
+import type { Stored } from '../../store/mail/journal.ts';
+import type { Worker } from '../../store/settings/config.ts';
+import { ownPane } from '../../tmux/targets.ts';
+import { currentMessage, findMessage } from '../lookup.ts';
+import { type Panes, takes } from '../panes/panes.ts';
+import { type Queue, requireWorker } from '../queue.ts';
+import { describeLook } from '../reasons.ts';
+import { enqueue, everyAgent } from './enqueue.ts';
+import { deliverNow, type Outcome } from './now.ts';
+import { withdraw } from './send.ts';
+
+export interface ReplyOptions {
+  /** Hold it until the worker next waits, where it does not now. */
+  queue?: boolean | undefined;
+  /** For how many milliseconds. Null is for ever. */
+  ttl?: number | null | undefined;
+  /** Refuse any question on the screen but the one with this token. */
+  dialog?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export const QUEUED_TTL_MS = 10 * 60_000;
+/** The pane was just seen waiting. If it has not taken the reply by now, it is no longer at that question. */
+const PROMPT_TTL_MS = 6000;
+
+/** Answers a worker that waits. */
+export async function reply(
+  queue: Queue,
+  panes: Panes,
+  target: string,
+  body: string,
+  options: ReplyOptions = {},
+): Promise<Outcome> {
+  const { worker, task } = resolveTarget(queue, target);
+  const look = await panes.look(worker);
+  const question = look.view?.reading.state === 'asking' ? look.dialog?.token : undefined;
+  const refuse = (cause: string): never => {
+    throw new SwarmqError(cause, 'Nothing was sent.', EXIT.refused);
+  };
+  if (!takes(look, 'reply') && !options.queue) refuse(describeLook(worker.name, look));
+  if (options.dialog !== undefined && options.dialog !== question) refuse(`${worker.name} is not at that question`);
+
+  const answers = {
+    ...(task && { task: task.id }),
+    ...(task && isQuestion(task) && { basis: task.history.length }),
+    ...(question && { dialog: question }),
+    ...(look.dialog && { seen: look.dialog.token }),
+  };
+  const { ttl = QUEUED_TTL_MS } = options;
+  const terms = { priority: 'high', ttl: options.queue ? ttl : PROMPT_TTL_MS } as const;
+  const message = enqueue(queue, worker.name, body, terms, { kind: 'reply', answers });
+  if (!takes(look, 'reply')) return { message, held: describeLook(worker.name, look), isWatched: false };
+  const outcome = await deliverNow(queue, panes, worker, message, options.signal);
+  return options.queue ? outcome : withdraw(queue, outcome, 'it was not to be queued');
+}
+
+/** Whom `reply --all` means. */
+export async function everyWaiting(queue: Queue, panes: Panes): Promise<string[]> {
+  const names = everyAgent(queue);
+  const looks = await Promise.all(names.map((name) => panes.look(requireWorker(queue, name))));
+  const waiting = names.filter((_, at) => looks[at] && takes(looks[at], 'reply'));
+  if (waiting.length > 0) return waiting;
+  throw new SwarmqError('no worker is idle or asking', 'See `swarmq status`, or pass --queue.', EXIT.refused);
+}
+
+/** Where a word could be a worker or an id, the worker wins. */
+export function resolveTarget(queue: Queue, target: string): { worker: Worker; task: Stored | undefined } {
+  const inPane = [...queue.config.workers.values()].filter(({ pane }) => pane === target);
+  const named =
+    queue.config.workers.get(target) ??
+    (inPane.length > 1 ? inPane.find(({ socket }) => socket === ownPane()?.socket) : inPane[0]);
+  if (named) {
+    const current = currentMessage(queue, named.name);
+    return { worker: named, task: current?.kind === 'task' && !isFinal(current) ? current : undefined };
+  }
+  if (target.startsWith('%')) throw new SwarmqError(`pane ${target} is not one worker's`, 'See `swarmq worker list`.');
+  const task = findOr(queue, target);
+  if (task.state === 'queued' || isFinal(task))
+    throw new SwarmqError(`${task.id} is ${task.state}, so it awaits no reply`, undefined, EXIT.refused);
+  return { worker: requireWorker(queue, workerOf(task)), task };
+}
+
+function findOr(queue: Queue, ref: string): Stored {
+  try {
+    return findMessage(queue, ref);
+  } catch (error) {
+    if (!ref.includes('/')) requireWorker(queue, ref);
+    throw error;
+  }
+}

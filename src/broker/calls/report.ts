@@ -1,0 +1,16 @@
+import { EXIT, SwarmqError } from '../../message/errors.ts';
+import type { Report } from '../../message/states.ts';
+import { reread, type Stored } from '../../store/mail/journal.ts';
+import { transition } from '../../store/mail/transition.ts';
+import { findMessage } from '../lookup.ts';
+import type { Queue } from '../queue.ts';
+
+/** The worker's side. It needs no tmux. */
+export function report(queue: Queue, ref: string, state: Report, text = ''): Stored {
+  const message = findMessage(queue, ref);
+  const changed = message.kind === 'task' && transition(queue.layout, message, { state, text, via: 'command' });
+  if (changed) return changed;
+  const { id, kind, state: now } = reread(queue.layout, message);
+  const cause = now === 'queued' ? 'has not been delivered' : kind === 'task' ? `is already ${now}` : 'is not a task';
+  throw new SwarmqError(`${id} ${cause}, so it takes no report`, undefined, EXIT.refused);
+}

@@ -1,0 +1,50 @@
+import type { Driver, Parcel } from '../../agents/driver.ts';
+import { interactiveShell } from '../../agents/program.ts';
+import { frameOf } from '../../message/frame.ts';
+import type { Header } from '../../message/message.ts';
+import { inert, trimBody } from '../../message/text.ts';
+import type { Layout } from '../../store/layout.ts';
+import { attachmentPaths } from '../../store/mail/attachments.ts';
+import { bodyPath, storeBody } from '../../store/mail/bodies.ts';
+import { jobPath, writeJob } from '../../store/mail/jobs.ts';
+import type { Worker } from '../../store/settings/config.ts';
+import type { View } from '../panes/panes.ts';
+
+/** What to paste for a message, or why this worker can never take it. The same message always gives the same. */
+export function packFor(
+  layout: Layout,
+  worker: Worker,
+  driver: Driver,
+  message: Header,
+  isAnswer = false,
+): ReturnType<Driver['pack']> {
+  const body = message.body === undefined ? undefined : trimBody(inert(message.body));
+  const { shellEscape } = driver;
+  // Agents drop invisible characters before they look at the first one.
+  const start = body?.replace(/^[\s\p{Cf}]+/u, '');
+  if (message.kind === 'raw' && shellEscape && start?.startsWith(shellEscape) && !worker.allow_shell) {
+    return {
+      refusal: `raw mail that starts with ${shellEscape} would run in a shell, and ${worker.name} was not added with --allow-shell`,
+    };
+  }
+  if (worker.agent === 'shell' && message.remote?.shells.includes(worker.name) === false)
+    return { refusal: `it came from another machine, and the shell ${worker.name} was not exposed to that` };
+  if (message.fresh && !driver.clear)
+    return { refusal: `fresh cannot be met: ${worker.name} has no conversation to clear` };
+  const packed = driver.pack({
+    id: message.id,
+    isAnswer,
+    kind: message.kind,
+    body,
+    frame: frameOf(message, layout.root, attachmentPaths(layout, message)),
+    bodyPath: bodyPath(layout, message),
+    jobPath: jobPath(layout, message.id),
+  });
+  return 'refusal' in packed ? packed : { ...packed, parts: packed.parts.map(inert) };
+}
+
+/** Writes the files that a parcel points to. */
+export function provide(layout: Layout, message: Header, { needs }: Parcel, { foreground }: View): void {
+  if (needs === 'body' && message.body !== undefined) storeBody(layout, message, message.body);
+  if (needs === 'job') writeJob(layout, message, interactiveShell(foreground[0]) ?? 'bash');
+}

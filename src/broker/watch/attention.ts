@@ -1,0 +1,67 @@
+// Runs the user's `on_attention` command for what needs a person. Its place in the events is kept, so what happened
+// while no watcher ran is told too, and nothing twice.
+import { spawn } from 'node:child_process';
+import { parseRecord, readNote, remove, replaceFile } from '../../store/disk/files.ts';
+import { type Cursor, endOfEvents, type QueueEvent } from '../../store/events.ts';
+import type { Layout } from '../../store/layout.ts';
+import { followEvents } from '../events.ts';
+
+const NEEDS_A_PERSON: QueueEvent['event'][] = ['help', 'dialog', 'expired', 'uncertain', 'lost', 'held'];
+const AT_ONCE = 8;
+const PATIENCE_MS = 30_000;
+
+export async function tellAttention(
+  layout: Layout,
+  command: string[] | undefined,
+  signal: AbortSignal,
+  log: (line: string) => void,
+): Promise<void> {
+  // A command that is set up later is not told of all that came before.
+  if (!command) return remove(layout.told);
+  const save = (cursor: Cursor): void => replaceFile(layout, layout.told, JSON.stringify(cursor));
+  const after = parseRecord<Cursor>(readNote(layout.told)) ?? endOfEvents(layout);
+  save(after);
+  const running = new Set<Promise<unknown>>();
+  for await (const [event, cursor] of followEvents(layout, { after, follow: true, signal })) {
+    if (!NEEDS_A_PERSON.includes(event.event)) continue;
+    if (running.size >= AT_ONCE) await Promise.race(running);
+    if (signal.aborted) break;
+    save(cursor);
+    const done: Promise<unknown> = run(command, { ...event, root: layout.root }, signal)
+      .then((failure) => failure && log(`on_attention ${failure}`))
+      .finally(() => running.delete(done));
+    running.add(done);
+  }
+  await Promise.all(running);
+}
+
+/** Gives how it failed, if it did. */
+function run([program = '', ...args]: string[], event: object, stopping: AbortSignal): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    // In a group of its own, so that all that it starts can be ended with it.
+    const child = spawn(program, args, { detached: true, stdio: ['pipe', 'ignore', 'inherit'] });
+    const kill = (): void => {
+      try {
+        process.kill(-(child.pid as number), 'SIGKILL');
+      } catch {
+        // It has just ended.
+      }
+    };
+    let timer = setTimeout(kill, PATIENCE_MS);
+    const hurry = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(kill, 1000);
+    };
+    const end = (failure?: string): void => {
+      clearTimeout(timer);
+      stopping.removeEventListener('abort', hurry);
+      resolve(failure);
+    };
+    stopping.addEventListener('abort', hurry);
+    child.on('error', ({ message }) => end(`could not be run: ${message}`));
+    child.on('exit', (code) =>
+      end(code === 0 ? undefined : code ? `exited with ${code}` : 'was ended before it had finished'),
+    );
+    child.stdin.on('error', () => undefined).end(`${JSON.stringify(event)}\n`);
+  });
+}

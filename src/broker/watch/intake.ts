@@ -1,0 +1,124 @@
+// Empties the inboxes for the watcher, as files arrive.
+
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { runTogether } from '../../store/disk/durable.ts';
+import { Batch, pickUpAll } from '../../store/intake/batch.ts';
+import { finishedDrops, listDrops, listInboxes } from '../../store/intake/inbox.ts';
+import { type InboxHints, watchInboxes } from '../../store/intake/inbox-hints.ts';
+import { displacedDrops, finishPickup, type Taken } from '../../store/intake/pickup.ts';
+import type { Stored } from '../../store/mail/journal.ts';
+import type { Queue } from '../queue.ts';
+
+export interface IntakeEvents {
+  message(message: Stored): void;
+  /** Files have been found, and are about to be picked up. */
+  batchFound(worker: string): void;
+  /** A batch is in, so its worker may go on. Settles once that has had its chance. */
+  batchDone(worker: string): Promise<void>;
+  complain(error: unknown): void;
+}
+
+/** How often to look whether a file's writer has finished. Closing a file raises no event. */
+const WRITER_POLL_MS = 50;
+/** These share their syncs. More would keep other workers' mail waiting. */
+const FILES_AT_ONCE = 8;
+
+export class Intake {
+  readonly #queue: Queue;
+  readonly #events: IntakeEvents;
+  readonly #signal: AbortSignal;
+  readonly #draining = new Map<string, { again: boolean; done: Promise<void> }>();
+  readonly #inBatch = new Set<string>();
+  #hints: InboxHints | undefined;
+
+  constructor(queue: Queue, events: IntakeEvents, signal: AbortSignal) {
+    this.#queue = queue;
+    this.#events = events;
+    this.#signal = signal;
+  }
+
+  async start(): Promise<void> {
+    this.#hints = await watchInboxes(this.#queue.layout, (worker) => this.#drain(worker));
+  }
+
+  /** Looks at every inbox, for what no event announced. */
+  scan(): void {
+    const { layout } = this.#queue;
+    pickUpAll(this.#queue, finishedDrops(displacedDrops(layout)));
+    for (const worker of listInboxes(layout).workers) this.#drain(worker);
+  }
+
+  isPickingUp(worker: string): boolean {
+    return this.#inBatch.has(worker);
+  }
+
+  async close(): Promise<void> {
+    await this.#hints?.close();
+    await Promise.all([...this.#draining.values()].map(({ done }) => done));
+  }
+
+  #drain(worker: string): void {
+    const running = this.#draining.get(worker);
+    if (running) running.again = true;
+    if (running || this.#signal.aborted) return;
+    const run = { again: true, done: Promise.resolve() };
+    const loop = async (): Promise<void> => {
+      for (let pause = 1; run.again && !this.#signal.aborted; pause *= 2) {
+        run.again = false;
+        if (!(await this.#batch(worker))) continue;
+        // A file that stays open for long is left to the watcher's regular scan.
+        run.again ||= pause < 16 * WRITER_POLL_MS;
+        await sleep(Math.min(pause, WRITER_POLL_MS));
+      }
+    };
+    this.#draining.set(worker, run);
+    run.done = loop()
+      .catch(this.#events.complain)
+      .finally(() => this.#draining.delete(worker));
+  }
+
+  /** True when files are left that are still being written. */
+  async #batch(worker: string): Promise<boolean> {
+    const drops = listDrops(this.#queue.layout, worker);
+    if (drops.length === 0) return false;
+    const listedAt = performance.now();
+    this.#inBatch.add(worker);
+    this.#events.batchFound(worker);
+    let last: Taken[] = [];
+    try {
+      await nextTurn();
+      await nextTurn();
+      const finished = finishedDrops(drops, this.#hints?.wasRenamedIn, listedAt);
+      for (const batch = new Batch(this.#queue, finished); !batch.isDone && !this.#signal.aborted; ) {
+        last = await this.#accept(batch);
+        if (finished.length === 1) break;
+        this.#finish(last.splice(0));
+        await nextTurn();
+      }
+      return finished.length < drops.length;
+    } finally {
+      this.#inBatch.delete(worker);
+      // The message is safe on disk, so its markers need not delay its delivery.
+      await this.#events.batchDone(worker);
+      this.#finish(last);
+    }
+  }
+
+  async #accept(batch: Batch): Promise<Taken[]> {
+    return (await runTogether(batch.next(FILES_AT_ONCE))).flatMap((result) => {
+      if (result.status === 'rejected') this.#events.complain(result.reason);
+      else if (result.value) this.#events.message(result.value.message);
+      return (result.status === 'fulfilled' && result.value) || [];
+    });
+  }
+
+  #finish(all: Taken[]): void {
+    for (const taken of all) {
+      try {
+        finishPickup(this.#queue.layout, taken);
+      } catch (error) {
+        this.#events.complain(error);
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// The one door for mail from outside, dropped or enqueued: it settles what depends on the rest of the queue.
+
+import { SwarmqError, shown } from '../../message/errors.ts';
+import { NAME } from '../../message/names.ts';
+import type { Steps } from '../disk/durable.ts';
+import type { Layout } from '../layout.ts';
+import { isKnownId, readSound, type Stored } from '../mail/journal.ts';
+import { ownerOf } from '../mail/outbox.ts';
+import { refresh } from '../mail/refresh.ts';
+import type { Config } from '../settings/config.ts';
+import { type Arrival, acceptSteps } from './accept.ts';
+import { supersede } from './replace.ts';
+import { chainOf, countTraffic, noteStorm, stormIn } from './storms.ts';
+
+export interface Store {
+  layout: Layout;
+  config: Config;
+}
+
+/** `after` names a message that the queue does not have. */
+export class UnknownIdError extends SwarmqError {
+  readonly id: string | undefined;
+  readonly needs: string;
+
+  constructor(id: string | undefined, needs: string) {
+    super(
+      id === needs
+        ? `after makes a cycle: ${id} would wait for itself`
+        : `after names ${shown(needs)}, which is no known message`,
+    );
+    this.id = id;
+    this.needs = needs;
+  }
+}
+
+/** `pane` is the worker whose pane it comes from, whatever name it gives as its sender. */
+export function* admit({ layout, config }: Store, arrival: Arrival, pane?: string): Steps<Stored> {
+  const { worker, options, defaults, attachments = [] } = arrival;
+  const kind = options.kind ?? arrival.kind ?? 'task';
+  refuseRawAttachments(kind, attachments);
+  const after = options.after?.map((ref) => resolveId(layout, options.id, ref));
+  const replaced = after?.find((id) => isReplacedBy(readSound(layout, id), worker, options.replace));
+  if (replaced) throw new SwarmqError(`it would replace ${replaced}, which it is to come after`, 'Use another key.');
+  const from = config.workers.get(options.from ?? defaults.from);
+  const isChild = from !== undefined && config.workers.get(worker)?.parent === from.name;
+  const notify = kind === 'task' && from?.agent !== 'shell' && (options.notify ?? isChild) ? from?.name : undefined;
+
+  const sender = pane ?? from?.name;
+  const traffic = { to: worker, sender, chain: sender ? chainOf(layout, sender) : undefined };
+  const storm = stormIn(layout, config, traffic);
+  const terms = storm
+    ? { rejection: storm, onNew: () => noteStorm(layout, worker, storm) }
+    : { notify, chain: traffic.chain, onNew: () => countTraffic(layout, traffic) };
+  const message = supersede(
+    layout,
+    yield* acceptSteps(layout, { ...arrival, ...terms, options: { ...options, ...(after && { after }) } }),
+  );
+  return after || options.at ? refresh(layout, message) : message;
+}
+
+export function refuseRawAttachments(kind: string | undefined, attachments: unknown[]): void {
+  if (kind === 'raw' && attachments.length > 0) throw new SwarmqError('raw mail has no frame to name an attachment in');
+}
+
+/** The id that `ID`, `WORKER/ID` or `WORKER/NAME` means, if the queue has it. */
+export function knownId(layout: Layout, ref: string): string | undefined {
+  const [name = '', worker] = ref.split('/').reverse();
+  const id = (worker !== undefined && NAME.test(worker) && ownerOf(layout, { worker, name })) || name;
+  return isKnownId(layout, id) ? id : undefined;
+}
+
+const isReplacedBy = (older: Stored | undefined, worker: string, key: string | undefined): boolean =>
+  key !== undefined && older?.replace === key && older.worker === worker && older.state === 'queued';
+
+function resolveId(layout: Layout, own: string | undefined, ref: string): string {
+  const id = knownId(layout, ref);
+  if (id !== undefined && id !== own) return id;
+  throw new UnknownIdError(own, id ?? ref);
+}

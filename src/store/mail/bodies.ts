@@ -1,0 +1,18 @@
+import { EXIT, SwarmqError } from '../../message/errors.ts';
+import { LIMITS } from '../../message/limits.ts';
+import type { Header } from '../../message/message.ts';
+import { readRegular, replaceFile } from '../disk/files.ts';
+import type { Layout } from '../layout.ts';
+
+/** The digest keeps two senders who race for one id from swapping bodies. */
+export const bodyPath = (layout: Layout, { id, digest }: Header): string =>
+  layout.bodies(`${id}.${digest.replace(/\W/g, '').slice(0, 8)}.txt`);
+
+export const storeBody = (layout: Layout, header: Header, body: string): void =>
+  replaceFile(layout, bodyPath(layout, header), body, true);
+
+export function readBody(layout: Layout, header: Header): string {
+  const body = header.body ?? readRegular(bodyPath(layout, header), LIMITS.messageBytes)?.toString();
+  if (body !== undefined) return body;
+  throw new SwarmqError(`the body of ${header.id} is missing from store/bodies`, undefined, EXIT.broken);
+}

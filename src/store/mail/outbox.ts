@@ -1,0 +1,109 @@
+// Markers mirror the journal. They are not synced: whoever next reads the journal mends them.
+import { chmodSync } from 'node:fs';
+import { basename } from 'node:path';
+import { outcomeText } from '../../message/message.ts';
+import { isFinal, STATE_NAMES, STATES } from '../../message/states.ts';
+import { withFinalNewline } from '../../message/text.ts';
+import { makeFolder, move, moveOver, readNote, remove, replaceFile, stageLike, statOf } from '../disk/files.ts';
+import type { Layout } from '../layout.ts';
+import { cardOf, postCurrent } from '../sharing/bulletins.ts';
+import { ACCESS, hasMode, READABLE, shareOutbox } from '../sharing/share.ts';
+import { isCurrent, readSound, reread, type Stored } from './journal.ts';
+
+interface Place {
+  worker: string;
+  name: string;
+}
+
+const MAX_NAME_BYTES = 255 - '.unreported'.length;
+
+/** Writes a message's markers, under its id and under each file name that is still its own. */
+export function publish(layout: Layout, known: Stored): Stored {
+  // Another process may be writing a later state, so write until the journal is seen to stand still.
+  for (let message = known; ; message = reread(layout, message)) {
+    const written = new Map<string, string>();
+    for (const place of placesOf(layout, message)) writeMarkers(layout, message, place, written);
+    if (reread(layout, message) === message) return message;
+  }
+}
+
+export const isPublished = (layout: Layout, message: Stored): boolean =>
+  placesOf(layout, message).every((place) => readNote(markerPath(layout, place, 'status')) === statusLine(message));
+
+export const markerPath = (layout: Layout, { worker, name }: Place, suffix: string): string =>
+  layout.outbox(worker, `${name}.${suffix}`);
+
+/** The id of the latest message that was dropped under a name. */
+export const ownerOf = (layout: Layout, { worker, name }: Place): string | undefined =>
+  isUsable(name) ? readNote(layout.names(worker, name)) : undefined;
+
+/** Hands a name to a new drop, and removes the markers of the one before. */
+export function takeName(layout: Layout, place: Place, id: string): void {
+  if (!isUsable(place.name)) return;
+  const [owner, status] = [ownerOf(layout, place), readNote(markerPath(layout, place, 'status'))];
+  if (owner !== id) replaceFile(layout, layout.names(place.worker, place.name), id);
+  // A crash can leave the name handed over, and the old markers still there.
+  if ((owner ?? status) !== undefined && !status?.endsWith(` ${id}\n`)) clearMarkers(layout, place);
+}
+
+export function clearMarkers(layout: Layout, place: Place): void {
+  if (prepareOutbox(layout, place.worker)) remove(markerPath(layout, place, 'json'));
+  for (const suffix of ['status', 'member', ...STATE_NAMES]) remove(markerPath(layout, place, suffix));
+}
+
+/** Makes sure that a worker's outbox is a folder. A link in its place would lead markers elsewhere. True if shared. */
+export function prepareOutbox(layout: Layout, worker: string): boolean {
+  const stats = statOf(layout.outbox(worker));
+  if (stats?.isDirectory()) return hasMode(stats, ACCESS.outbox);
+  if (stats) move(layout.outbox(worker), layout.rejected(`outbox-${worker}-${Date.now()}`));
+  makeFolder(layout.outbox(worker));
+  return shareOutbox(layout, worker);
+}
+
+const isUsable = (name: string): boolean =>
+  name === basename(name) && !name.startsWith('.') && name !== '' && Buffer.byteLength(name) <= MAX_NAME_BYTES;
+
+const statusLine = ({ state, id }: Stored): string => `${state} ${id}\n`;
+
+const owns = (layout: Layout, { id, worker }: Stored, place: Place): boolean =>
+  (place.name === id && place.worker === worker) || ownerOf(layout, place) === id;
+
+const placesOf = (layout: Layout, message: Stored): Place[] => [
+  { worker: message.worker, name: message.id },
+  ...message.aliases.filter((place) => ownerOf(layout, place) === message.id),
+];
+
+/** `written` has the path of each marker that another place already has. A second name costs far less than a copy. */
+function writeMarkers(layout: Layout, message: Stored, place: Place, written: Map<string, string>): void {
+  const isShared = prepareOutbox(layout, place.worker);
+  const write = (suffix: string, text: string): boolean =>
+    stageLike(layout, written.get(suffix), text, (staged) => {
+      if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
+      const path = markerPath(layout, place, suffix);
+      if (isShared) chmodSync(staged, READABLE);
+      moveOver(staged, path);
+      written.set(suffix, path);
+      return true;
+    });
+
+  if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
+  if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
+  for (const state of outdatedStates(message)) remove(markerPath(layout, place, state));
+  if (isShared && write('json', `${JSON.stringify(cardOf(message))}\n`)) postCurrent(layout, message);
+  write('status', statusLine(message));
+  if (!owns(layout, message, place)) restoreName(layout, place);
+}
+
+// A marker of a state that the message has not been in is a report that is yet to be read.
+const outdatedStates = (message: Stored): string[] =>
+  (isFinal(message) ? STATE_NAMES : message.history.map(({ state }) => state)).filter(
+    (state) => state !== message.state && STATES[state].next.length > 0,
+  );
+
+/** A new drop took the name while the old one's markers were being written. */
+function restoreName(layout: Layout, place: Place): void {
+  const owner = readSound(layout, ownerOf(layout, place) ?? '');
+  if (!owner) return;
+  clearMarkers(layout, place);
+  publish(layout, owner);
+}

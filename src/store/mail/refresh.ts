@@ -1,0 +1,122 @@
+// Brings one message up to date from the clock and the disk alone, so that no command depends on a watcher.
+
+import type { BigIntStats } from 'node:fs';
+import { formatDuration } from '../../message/duration.ts';
+import { LIMITS } from '../../message/limits.ts';
+import { deadlineAt, expiresAt, isScheduled, outcomeText, pastTtl } from '../../message/message.ts';
+import { isFinal, REPORTS, type Report, rulesOf } from '../../message/states.ts';
+import { readRegular, remove, statOf } from '../disk/files.ts';
+import { closedFiles, fingerprint } from '../disk/writers.ts';
+import type { Layout } from '../layout.ts';
+import { runningWatcher } from '../seat.ts';
+import { jobExitStatus, jobOutput } from './jobs.ts';
+import { append, reread, type Stored } from './journal.ts';
+import { markerPath } from './outbox.ts';
+import { scheduleOf } from './schedule.ts';
+import { type StateChange, transition } from './transition.ts';
+
+/** No delivery takes this long. An older claim is a dead watcher's. */
+const CLAIM_LIFE_MS = 2 * 60_000;
+/** A watcher is given this long to act on a deadline, since it alone knows the worker's last words. */
+const LAST_WORDS_MS = 1500;
+const HOOK_LIFE_MS = 10_000;
+
+export function refresh(layout: Layout, known: Stored): Stored {
+  let message = reread(layout, known);
+  if (isFinal(message)) return message;
+  if (isScheduled(message)) message = followSchedule(layout, message);
+  const changes = [
+    ...markerReports(layout, message),
+    ...jobResult(layout, message),
+    ...expiry(message),
+    ...lateness(layout, message),
+  ];
+  for (const change of changes) message = transition(layout, message, change) ?? reread(layout, message);
+  return message;
+}
+
+/** Whether a worker has a marker file under way, which is not to be taken for silence. */
+export const hasUnreadReport = (layout: Layout, message: Stored): boolean => unreadMarkers(layout, message).length > 0;
+
+/** A marker that is there before the delivery is no report on it. */
+export function clearReports(layout: Layout, { worker, id }: Stored): void {
+  for (const state of REPORTS) remove(markerPath(layout, { worker, name: id }, state));
+}
+
+function followSchedule(layout: Layout, message: Stored): Stored {
+  const schedule = scheduleOf(layout, message);
+  if (schedule.verdict === 'waits') return message;
+  const changed =
+    schedule.verdict === 'ready'
+      ? append(layout, message, { type: 'ready', since: schedule.since })
+      : transition(layout, message, { state: schedule.verdict, reason: schedule.reason });
+  return changed ?? reread(layout, message);
+}
+
+export const pastDeadline = ({ deadline = 0 }: Stored): string =>
+  `the worker passed its deadline of ${formatDuration(deadline)}`;
+
+function lateness(layout: Layout, task: Stored): StateChange[] {
+  const lateBy = Date.now() - deadlineAt(task);
+  if (!rulesOf(task).holdsWorker || lateBy < 0 || (lateBy < LAST_WORDS_MS && runningWatcher(layout))) return [];
+  return [
+    {
+      state: 'unreported',
+      reason: pastDeadline(task),
+      text: jobOutput(layout, task.id) || task.text,
+      basis: task.history.length,
+    },
+  ];
+}
+
+function expiry(message: Stored): StateChange[] {
+  const { state, claim } = message;
+  if (claim?.byHook && Date.now() - claim.at > HOOK_LIFE_MS)
+    return [{ state: 'uncertain', token: claim.token, reason: "the agent's hook died while passing it on" }];
+  if (state !== 'queued' || Date.now() < expiresAt(message)) return [];
+  if (!claim) return [{ state: 'expired', reason: pastTtl(message) }];
+  if (Date.now() - claim.at < CLAIM_LIFE_MS) return [];
+  return [{ state: 'uncertain', token: claim.token, reason: 'the watcher died while delivering it; look at the pane' }];
+}
+
+function jobResult(layout: Layout, { id, attempt }: Stored): StateChange[] {
+  const status = attempt && jobExitStatus(layout, id);
+  if (status === undefined) return [];
+  const text = jobOutput(layout, id);
+  return [
+    status === 0
+      ? { state: 'done', text, via: 'exit' }
+      : { state: 'error', text, reason: `exit status ${status}`, via: 'exit' },
+  ];
+}
+
+interface MarkerFile {
+  state: Report;
+  path: string;
+  stats: BigIntStats;
+  text: string;
+}
+
+function markerReports(layout: Layout, message: Stored): StateChange[] {
+  const isClosed = closedFiles();
+  return unreadMarkers(layout, message)
+    .filter(({ path, stats }) => isClosed(stats) && fingerprint(statOf(path)) === fingerprint(stats))
+    .sort((a, b) => Number(a.stats.ctimeNs - b.stats.ctimeNs))
+    .map(({ state, text }) => ({ state, text, via: 'file' }));
+}
+
+function unreadMarkers(layout: Layout, message: Stored): MarkerFile[] {
+  if (message.kind !== 'task' || !message.attempt) return [];
+  return REPORTS.flatMap((state) => {
+    const path = markerPath(layout, { worker: message.worker, name: message.id }, state);
+    const stats = statOf(path);
+    const text = stats && readRegular(path, LIMITS.messageBytes)?.toString().trimEnd();
+    return stats && text !== undefined ? { state, path, stats, text } : [];
+  }).filter((marker) => !isOwnMarker(message, marker));
+}
+
+/** swarmq writes the same files that workers do. Its own say what the journal says. */
+function isOwnMarker({ state, history }: Stored, marker: MarkerFile): boolean {
+  const said = history.filter((entry) => entry.state === marker.state && outcomeText(entry).trimEnd() === marker.text);
+  return said.length > 0 && (marker.state === state || Number(marker.stats.ctimeMs) <= (history.at(-1)?.at ?? 0));
+}

@@ -1,0 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { ifPresent } from '../disk/files.ts';
+import { parseYamlFile, type YamlFile } from './yaml-file.ts';
+
+/** The user's own settings. They stay out of the queue, where a sandboxed agent could change them. */
+export function readUserConfig(): YamlFile {
+  const path = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'swarmq/config.yaml');
+  return parseYamlFile(path, ifPresent(() => readFileSync(path, 'utf8')) ?? '', 'core');
+}

@@ -1,0 +1,82 @@
+// What a shared outbox holds beside the markers, since a guest cannot read the store. None of it is a message's body.
+
+import { chmodSync, lutimesSync } from 'node:fs';
+import { expiresAt, type Message, workerOf } from '../../message/message.ts';
+import { isFinal, rulesOf } from '../../message/states.ts';
+import { isoTime } from '../../message/time.ts';
+import { move, readNote, readRegular, remove, stage, statOf } from '../disk/files.ts';
+import type { Layout } from '../layout.ts';
+import { readLast } from '../notes.ts';
+import type { Config } from '../settings/config.ts';
+import { READABLE } from './share.ts';
+
+export const BULLETINS = {
+  roster: '.workers',
+  pulse: '.watcher',
+  /** In each outbox: `WORKER/ID` of the last message delivered, and of the last task open; that task's dialog. */
+  last: '.last',
+  task: '.task',
+  dialog: '.dialog',
+} as const;
+
+export interface Roster {
+  addresses: string[];
+  /** Whom `--all` means. */
+  agents: string[];
+}
+
+/** `<name>.json`: a message as `--json` prints it. */
+export const cardOf = (message: Message) => ({
+  id: message.id,
+  name: message.drop?.name ?? null,
+  worker: message.worker,
+  member: message.attempt?.worker ?? null,
+  kind: message.kind,
+  from: message.from,
+  priority: message.priority,
+  state: message.state,
+  final: isFinal(message),
+  reason: message.state === 'queued' ? 'it is waiting its turn' : message.reason,
+  text: message.text,
+  arrived: isoTime(message.arrived),
+  expires: Number.isFinite(expiresAt(message)) ? isoTime(expiresAt(message)) : null,
+  updated: isoTime(message.history.at(-1)?.at ?? message.arrived),
+});
+
+export type Card = ReturnType<typeof cardOf>;
+
+export function postRoster(layout: Layout, { workers, pools }: Config): void {
+  const agents = [...workers.values()].filter(({ agent }) => agent !== 'shell').map(({ name }) => name);
+  const roster: Roster = { addresses: [...workers.keys(), ...pools.keys()], agents };
+  post(layout, layout.outbox(BULLETINS.roster), `${JSON.stringify(roster)}\n`);
+}
+
+/** Lets a guest poll a worker by its name. */
+export function postCurrent(layout: Layout, message: Message): void {
+  const ref = `${message.worker}/${message.id}`;
+  for (const name of new Set([message.worker, workerOf(message)])) {
+    if (readLast(layout, name)?.id === message.id) post(layout, layout.outbox(name, BULLETINS.last), ref);
+    if (rulesOf(message).holdsWorker) post(layout, layout.outbox(name, BULLETINS.task), ref);
+  }
+}
+
+/** The watcher's part: that it runs, and the dialogs that it sees. */
+export function postWatch(layout: Layout, { workers }: Config): void {
+  post(layout, layout.outbox(BULLETINS.pulse), '');
+  lutimesSync(layout.outbox(BULLETINS.pulse), new Date(), new Date());
+  for (const name of workers.keys())
+    post(layout, layout.outbox(name, BULLETINS.dialog), readNote(layout.dialogs(name)));
+}
+
+export const withdrawWatch = (layout: Layout): void => remove(layout.outbox(BULLETINS.pulse));
+
+function post(layout: Layout, path: string, text: string | undefined): void {
+  const stats = statOf(path);
+  if (text === undefined) remove(path);
+  else if ((Number(stats?.mode) & 0o777) !== READABLE || readRegular(path)?.toString() !== text) {
+    stage(layout, text, false, (staged) => {
+      chmodSync(staged, READABLE);
+      move(staged, path);
+    });
+  }
+}

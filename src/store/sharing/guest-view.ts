@@ -1,0 +1,74 @@
+// A shared queue as a guest can see it: the outbox, and whether a file of a known name is still in an inbox.
+import { basename, extname } from 'node:path';
+import { EXIT, SwarmqError } from '../../message/errors.ts';
+import { type Header, openMessage } from '../../message/message.ts';
+import { NAME } from '../../message/names.ts';
+import { userName } from '../../system/users.ts';
+import { listFolder, parseRecord, readRegular, statOf, unless } from '../disk/files.ts';
+import type { Layout } from '../layout.ts';
+import type { DialogNote } from '../notes.ts';
+import { BULLETINS, type Card, cardOf, type Roster } from './bulletins.ts';
+import { stubPath } from './packet.ts';
+
+const PULSE_MS = 10_000;
+/** An inbox cannot be listed, so the file that a name means is looked for with each of these. */
+const EXTENSIONS = ['', '.md', '.txt', '.sh', '.json', '.yaml', '.yml'];
+
+export function readRoster(layout: Layout): Roster {
+  const roster = parseRecord<Roster>(read(layout.outbox(BULLETINS.roster)));
+  if (roster) return roster;
+  throw new SwarmqError(
+    `the workers of ${layout.root} cannot be read`,
+    'Its owner can run `swarmq init`.',
+    EXIT.broken,
+  );
+}
+
+export const isWatched = (layout: Layout): boolean =>
+  Date.now() - Number(look(layout.outbox(BULLETINS.pulse))?.mtimeMs) < PULSE_MS;
+
+export const readCard = (layout: Layout, ref: string): Card | undefined =>
+  parseRecord(read(layout.outbox(`${ref}.json`)));
+
+export const readPointer = (layout: Layout, worker: string, which: 'last' | 'task'): Card | undefined =>
+  readCard(layout, read(layout.outbox(worker, BULLETINS[which])) ?? '');
+
+export const readPostedDialog = (layout: Layout, worker: string): DialogNote | undefined =>
+  parseRecord(read(layout.outbox(worker, BULLETINS.dialog)));
+
+export const isInInbox = (layout: Layout, worker: string, file: string): boolean =>
+  look(layout.inbox(worker, file)) !== undefined;
+
+/** What `ID` means. The inboxes are looked at first: a file leaves them only once it has its markers. */
+export function cardOfId(layout: Layout, id: string, only?: string): Card | undefined {
+  if (!NAME.test(id)) return undefined;
+  const workers = only ? [only] : listFolder(layout.outbox()).filter((name) => NAME.test(name));
+  const [sent] = workers.flatMap((worker) => {
+    const stats = look(stubPath(layout, worker, id));
+    return stats ? waitingCard({ id, worker, from: userName(Number(stats.uid)), arrived: Number(stats.ctimeMs) }) : [];
+  });
+  const cards = workers.flatMap((worker) => readCard(layout, `${worker}/${id}`) ?? []);
+  // A packet that is rejected has an id of its own, and its markers under the one that it asked for.
+  return cards.find((card) => card.id === id) ?? sent ?? cards.find(({ state }) => state === 'rejected');
+}
+
+/** What `WORKER/NAME` means. The name may have its extension. */
+export function cardOfName(layout: Layout, worker: string, name: string): Card | 'dropped' | undefined {
+  if (!NAME.test(worker) || name !== basename(name)) return undefined;
+  if (EXTENSIONS.some((extension) => isInInbox(layout, worker, name + extension))) return 'dropped';
+  return (
+    cardOfId(layout, name, worker) ??
+    readCard(layout, `${worker}/${name}`) ??
+    readCard(layout, `${worker}/${basename(name, extname(name))}`)
+  );
+}
+
+/** Stands for a message until it is picked up. */
+export const waitingCard = (known: Pick<Header, 'id' | 'worker' | 'from' | 'arrived'> & Partial<Header>): Card => ({
+  ...cardOf(openMessage({ kind: 'task', priority: 'normal', ttl: null, digest: '', ...known })),
+  reason: 'it is in the inbox, and has yet to be picked up',
+});
+
+// The folders of a name that is no worker's are closed.
+const look = (path: string) => unless(['EACCES'], () => statOf(path));
+const read = (path: string): string | undefined => unless(['EACCES'], () => readRegular(path)?.toString());
