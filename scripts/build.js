@@ -3,7 +3,17 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import { writeLicences, writeProfiles } from './extras.js';
+
+/** The source files of all that is bundled. */
+const inputs = new Set();
+
+async function build(options) {
+  const result = await esbuild.build({ ...options, metafile: true });
+  for (const input of Object.keys(result.metafile.inputs)) inputs.add(input);
+  return result;
+}
 
 const COMMON = { bundle: true, minifySyntax: true, minifyWhitespace: true, platform: 'node', target: 'node20' };
 
@@ -67,6 +77,8 @@ try {
   await build({ ...PROGRAM, outdir, entryPoints, plugins: [STEERING_APART, ...PROGRAM.plugins] });
   await build({ ...LIBRARY, outdir, entryPoints: ['src/index.ts'] });
   await buildCli(outdir);
+  writeLicences(outdir, inputs);
+  await writeProfiles(outdir);
   // File by file, so that a command which starts meanwhile finds a bundle.
   const built = readdirSync(outdir).sort();
   for (const file of built) renameSync(`${outdir}/${file}`, `dist/${file}`);

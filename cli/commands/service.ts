@@ -29,7 +29,11 @@ export function define(program: Command): void {
     parent
       .command(name)
       .description(description)
-      .addOption(new Option('--manager <name>').choices(Object.keys(service.MANAGERS)).default(service.USUAL_MANAGER))
+      .addOption(
+        new Option('--manager <name>')
+          .choices(Object.keys(service.MANAGERS))
+          .default(service.USUAL_MANAGER, 'launchd on macOS, else systemd'),
+      )
       .option('--bridge', 'the bridge to a NATS server, in place of the watcher')
       .option(...JSON_FLAG)
       .addHelpText('after', example(`swarmq service ${name}`));

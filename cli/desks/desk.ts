@@ -25,7 +25,7 @@ export interface Order {
   files: string[];
 }
 
-export interface Waited {
+interface Waited {
   results: Result[];
   exitCode: number;
 }

@@ -14,7 +14,7 @@ export interface ScreenSource {
   title: string;
 }
 
-export interface Style {
+interface Style {
   dim: boolean;
   inverse: boolean;
   coloured: boolean;

@@ -61,7 +61,7 @@ export interface WaitOptions {
   timeout: string;
 }
 
-export interface ReplyOptions {
+interface ReplyOptions {
   /** Hold it until the worker next waits, where it does not now. */
   queue: boolean;
   /** How long it may be held. Default: `10m`. */

@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { Field } from './options.ts';
 
-export interface PlacedField extends Field {
+interface PlacedField extends Field {
   line: number;
   lastLine: number;
 }

@@ -107,7 +107,7 @@ export type Change =
     };
 
 export type Entry = Change & { at: number; nonce: string };
-export type StateEntry = Extract<Entry, { type: 'state' }>;
+type StateEntry = Extract<Entry, { type: 'state' }>;
 
 export interface Message extends Header {
   state: State;

@@ -1,7 +1,7 @@
 export type Command = string[];
 
 /** One word of tmux's command language, byte for byte whatever it holds. */
-export const quote = (word: string): string =>
+const quote = (word: string): string =>
   `"${word.replace(/[^ -~\u0080-\uffff]|["\\$~]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`)}"`;
 
 /** Commands that the server runs in one go. A failure skips the rest. */

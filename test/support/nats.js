@@ -20,7 +20,7 @@ export async function freePort() {
   }
 }
 
-export class NatsServer {
+class NatsServer {
   log = '';
 
   constructor(project, port, config) {
@@ -52,7 +52,7 @@ export class NatsServer {
 }
 
 /** Passes connections on to a server, until it is cut. */
-export class Link {
+class Link {
   #sockets = new Set();
   /** `silent` loses all that is sent, as when a machine sleeps. `refused` ends every connection. */
   #state = 'up';

@@ -1,4 +1,9 @@
 import { createRequire } from 'node:module';
 import type * as Clients from './clients.ts';
 
-export const nats = (): typeof Clients => createRequire(import.meta.url)('./nats-clients.cjs');
+let loaded: typeof Clients | undefined;
+
+export function nats(): typeof Clients {
+  loaded ??= createRequire(import.meta.url)('./nats-clients.cjs') as typeof Clients;
+  return loaded;
+}

@@ -6,7 +6,7 @@ export interface Call {
   mayFail?: true;
 }
 
-export type Calls = (name: string, file: string) => Call[];
+type Calls = (name: string, file: string) => Call[];
 
 export interface Manager {
   tool: string;
