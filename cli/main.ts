@@ -32,6 +32,9 @@ const COMMANDS = {
   demo: () => import('./commands/demo.ts'),
 };
 
+/** A mistyped flag is quoted whole, and a server's URL can hold a secret. */
+const withoutLogins = (text: string): string => text.replace(/(=|:\/\/).*@/g, '$1…@');
+
 const program = new TextCommand('swarmq')
   .description('A file-queue message broker for coding agents and shells in tmux.')
   .option('--root <dir>', 'the queue (default: $SWARMQ_ROOT, else the nearest ./queue)')
@@ -46,7 +49,7 @@ const program = new TextCommand('swarmq')
     ),
   )
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (text) => say(`swarmq: ${text.replace(/^error: /, '').trimEnd()}`) })
+  .configureOutput({ outputError: (text) => say(`swarmq: ${withoutLogins(text.replace(/^error: /, '')).trimEnd()}`) })
   .exitOverride();
 
 // A reader that has gone, as in `swarmq list | head`, is no failure.

@@ -36,6 +36,8 @@ export class Remote implements Desk {
   async enqueue({ workers, body, options, files }: Order): Promise<Result[]> {
     const attached = await readAttachments(sourcesOf(files));
     const sent = await Promise.all(workers.map((worker) => enqueue(this.#space, worker, body, options, attached)));
+    if (options.notify && (await holdingOf(this.#space, options.from ?? ''))?.kind !== 'agent')
+      say(`swarmq: nobody will be notified: the sender, ${sent[0]?.header.from}, is no agent`);
     return this.#receipts(sent);
   }
 

@@ -1,8 +1,9 @@
 // Text and Enter each travel in a buffer of their own, which is deleted as it is pasted. So a buffer that still exists
 // proves that it was not sent, and once it is deleted nobody can send it.
+import { nonce } from '../message/names.ts';
 import { ifUnchanged, type Pane } from './panes.ts';
 import { commandLine } from './quote.ts';
-import { TmuxError, type TmuxServer } from './server.ts';
+import type { TmuxServer } from './server.ts';
 
 const PASTED = 'pasted';
 
@@ -36,9 +37,20 @@ export class Buffers {
     return this.#server.run(['set-buffer', '-b', this.#name('enter'), '\r']);
   }
 
-  /** Takes back the text. True when it had not been sent, and now never will be. */
-  withdrawText(): Promise<boolean> {
-    return succeeds(this.#server.run(['delete-buffer', '-b', this.#name(0)]));
+  /**
+   * Takes back the text. True when it had not been sent, and now never will be. It is renamed, so that the proof outlasts
+   * a crash here too. A byte is added first, as tmux 3.2 would take another buffer for one that is missing.
+   */
+  async withdrawText(): Promise<boolean> {
+    const [text, kept] = [this.#name(0), `${this.#prefix}back-`];
+    const [, , listed = []] = await this.#server.run(
+      ['set-buffer', '-a', '-b', text, '.'],
+      ['set-buffer', '-b', text, '-n', kept + nonce()],
+      ['list-buffers', '-F', '#{buffer_name} #{buffer_size}'],
+    );
+    if (listed.some((line) => line.startsWith(kept) && !line.endsWith(' 1'))) return true;
+    await deleteBuffers(this.#server, (name) => name.startsWith(kept));
+    return false;
   }
 
   async wasEnterPressed(): Promise<boolean> {
@@ -66,14 +78,11 @@ export const bufferPrefix = (token: string): string => `swarmq-${token}-`;
 
 export async function deleteBuffers(server: TmuxServer, matches: (name: string) => boolean): Promise<void> {
   const names = await listBuffers(server);
-  await Promise.all(names.filter(matches).map((name) => succeeds(server.run(['delete-buffer', '-b', name]))));
+  // Each is written first, since it may have gone meanwhile, and tmux 3.2 would then delete the user's newest.
+  const remove = (name: string): Promise<unknown> =>
+    server.run(['set-buffer', '-b', name, '.'], ['delete-buffer', '-b', name]);
+  await Promise.all(names.filter(matches).map(remove));
 }
 
 const listBuffers = async (server: TmuxServer): Promise<string[]> =>
   (await server.run(['list-buffers', '-F', '#{buffer_name}'])).flat();
-
-const succeeds = (request: Promise<unknown>): Promise<boolean> =>
-  request.then(
-    () => true,
-    (error) => (error instanceof TmuxError && error.kind === 'refused' ? false : Promise.reject(error)),
-  );

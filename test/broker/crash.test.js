@@ -96,3 +96,27 @@ test('a crash as a name is handed to a new drop leaves no old result under it', 
   await world.reaches('w/job', 'queued');
   expect(world.read('outbox/w/job.done')).toBeUndefined();
 });
+
+test('a crash as an unsent paste is taken back leaves no doubt', async ({ world }) => {
+  const agent = await world.agent('w');
+  const first = await world.watch(crashing(...WATCHER_STEPS['Append the claim']));
+  world.drop('w', 'job.md', 'Do the job');
+  await first.done;
+  expect((await world.start(['watch'], crashing('before', 'writeFileSync .*\\n.*"release"')).done).signal).toBe(
+    'SIGKILL',
+  );
+  await world.watch();
+  await world.reaches('w/job', 'done');
+  expect([agent.submitted().length, world.buffers()]).toEqual([1, '']);
+});
+
+test("a new watcher leaves the user's own buffer alone", async ({ world }) => {
+  const agent = await world.agent('w');
+  const doomed = await world.watch(crashing(...WATCHER_STEPS['Press Enter']));
+  world.drop('w', 'job.md', 'Do the job');
+  await doomed.done;
+  world.tmux('set-buffer', 'copied');
+  await world.watch();
+  await world.reaches('w/job', 'done');
+  expect([agent.submitted().length, world.buffers()]).toEqual([1, 'buffer0']);
+});

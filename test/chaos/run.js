@@ -91,7 +91,10 @@ async function play(round) {
     counts.set(name, (counts.get(name) ?? 0) + 1);
     if (turn % 100 === 0) console.log(`${round.kills} kills, ${swarm.sent.length} tasks`);
   }
-  while (swarm.sent.length < tasks) await KILLS['kill at a random moment'](round);
+  while (swarm.sent.length < tasks) {
+    await round.replaceWatcher();
+    await round.progress(1 + random.upTo(200));
+  }
 
   await round.replaceWatcher();
   const isOver = (name) => ['done', 'unreported', 'uncertain'].includes(world.stateOf(name));

@@ -76,8 +76,8 @@ export const MUTANTS = [
     promise: 5,
     harm: 'a reused name keeps its old markers',
     file: 'store/mail/outbox.ts',
-    from: '(owner ?? status) !== undefined &&',
-    to: 'false &&',
+    from: 'const isUsed = owner !== undefined || ',
+    to: 'const isUsed = false && ',
     tests: ['store/pickup', 'broker/results'],
   },
   {

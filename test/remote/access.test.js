@@ -59,11 +59,13 @@ test('a token works from the URL, a variable or a file, and is never printed', a
     net.run('status', '--server', url('hunter3')),
     world.run('status', '--server', url('hunter/2')),
     net.run('status', '--login', 'hunter/2'),
+    net.run(`--server=${url('hunter3')}`, 'status'),
   ]);
   expect(outcomes).toMatchObject([
     { code: 0 },
     { code: 0 },
     failure('refused the credentials'),
+    { code: 2 },
     { code: 2 },
     { code: 2 },
   ]);

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
 import { expect } from 'vitest';
+import { openQueue } from '../../dist/index.js';
 import { until } from '../support/until.js';
 import { joined, test } from './fixtures.js';
 
@@ -16,21 +19,27 @@ test('mail for a bridge that is down waits, expires on time, and keeps its optio
     await net.ok('enqueue', 'a', 'Nightly', '--id', `night${night}`, '--replace', 'nightly');
   await net.ok('enqueue', 'a', 'Work', '--id', 'keyed', '--replace', 'other');
   await net.ok('cancel', '--key', 'other');
-  await net.ok('enqueue', 'a', 'Work', '--id', 'last', '--after', 'kept,night3');
+  for (const n of [1, 2, 3, 4]) await net.ok('enqueue', 'a', 'Work', '--id', `after${n}`, '--after', 'kept,night3');
+  await net.ok('enqueue', 'a', 'Work', '--id', 'urgent', '--priority', 'high');
+  expect((await net.run('enqueue', 'a', 'Work', '--replace', 'nightly', '--after', 'night3')).code).toBe(2);
   const { hosts, workers } = await net.json('status');
   expect(hosts).toMatchObject([{ name: 'desk', connected: false }]);
-  expect(workers.find(({ name }) => name === 'a')).toMatchObject({ state: 'unknown', queued: 3, next: { id: 'kept' } });
+  expect(workers.find(({ name }) => name === 'a')).toMatchObject({
+    state: 'unknown',
+    queued: 7,
+    next: { id: 'urgent' },
+  });
 
   await again();
-  await net.ok('wait', 'last');
-  expect(tasksOf(agent)).toEqual(['kept', 'night3', 'last']);
+  await net.ok('wait', 'after4');
+  expect(tasksOf(agent)).toEqual(['urgent', 'kept', 'night3', 'after1', 'after2', 'after3', 'after4']);
 });
 
 test('a result that is made offline arrives later, and nothing prunes it first', async ({ world, net }) => {
   const { agent, bridge, again, server } = await joined({ world, net }, { reply: null });
   await net.ok('enqueue', 'a', 'Work', '--id', 'job');
   await net.reaches('job', 'delivered');
-  const waiting = net.run('wait', 'job');
+  const waiting = (await openQueue({ server: server.url })).wait('job');
   await bridge.kill();
   expect(await net.run('cancel', 'job')).toMatchObject({ code: 5, stderr: expect.stringContaining('does not answer') });
   await server.kill();
@@ -39,7 +48,7 @@ test('a result that is made offline arrives later, and nothing prunes it first',
   await world.ok('prune', '--older-than', '0s');
   await server.start();
   await again();
-  expect(await waiting).toMatchObject({ code: 0, stdout: 'at last\n' });
+  expect(await waiting).toMatchObject({ state: 'done', text: 'at last' });
 });
 
 test('an id is taken once, also after its host has forgotten it', async ({ world, net }) => {
@@ -107,6 +116,10 @@ test('a shell runs no remote mail unless it is named, by any way round', async (
   expect(await net.run('enqueue', 'a', '!ls', '--raw', '--wait')).toMatchObject({ code: 4 });
 
   await agent.order({ busy: true });
+  const retried = await world.ok('retry', 'pooled');
+  await agent.order({ busy: false });
+  expect(await world.json('wait', retried)).toMatchObject({ member: 'a' });
+  await agent.order({ busy: true });
   await net.ok('enqueue', 'a', script, '--id', 'rebound');
   await world.reaches('a/rebound', 'queued');
   await world.shell('a');
@@ -135,6 +148,27 @@ test('mail is not acknowledged while its host cannot store it', async ({ world, 
   await again();
   expect(await net.ok('wait', 'job')).toBe('finished');
   expect(tasksOf(agent)).toEqual(['job']);
+});
+
+test("after follows a retry on the host, and status shows no doubt of the host's own", async ({ world, net }) => {
+  const { agent } = await joined({ world, net }, { reply: 'Private words' });
+  await world.run('enqueue', 'a', 'Work', '--id', 'own', '--wait');
+  await net.run('enqueue', 'a', 'Work', '--id', 'first', '--wait');
+  await net.ok('enqueue', 'sh', 'echo then', '--id', 'second', '--after', 'first');
+  await until(async () => (await net.json('status')).inDoubt.map(({ id }) => id).join() === 'first');
+  await agent.order({ reply: '[DONE] {id} ok' });
+  await world.ok('retry', 'first');
+  expect(await net.ok('wait', 'second')).toBe('then');
+});
+
+test('a result that the server will not store still ends its task', async ({ world, net }) => {
+  const [{ url }] = await Promise.all([net.server(), world.shell('sh')]);
+  await world.watch();
+  await net.bridge(world, ['--expose-shell', 'sh']);
+  const admin = await connect({ servers: url });
+  await (await jetstreamManager(admin)).streams.update('OBJ_swarmq_default_results', { max_bytes: 200_000 });
+  await admin.close();
+  expect(await net.ok('enqueue', 'sh', 'seq 100000', '--id', 'big', '--wait')).toContain('`swarmq show big`');
 });
 
 const DIES_AT_LINK = `data:text/javascript,${encodeURIComponent(`

@@ -25,6 +25,6 @@ const { write } = Socket.prototype;
 Socket.prototype.write = function (data, ...rest) {
   if (this === process.stdout) note('printed');
   else if (String(data).includes('paste-buffer')) note('pasted');
-  else if (String(data).includes('+ACK')) note('acknowledged');
+  else if (Buffer.from(data).includes('+ACK')) note('acknowledged');
   return write.call(this, data, ...rest);
 };

@@ -14,7 +14,7 @@ import { findMessage } from '../lookup.ts';
 import { type Queue, requireAddress } from '../queue.ts';
 
 /** What only a command can ask for, and no dropped file. */
-type Terms = Pick<Arrival, 'kind' | 'now' | 'answers' | 'attachments'> & { pane?: string };
+type Terms = Pick<Arrival, 'kind' | 'now' | 'answers' | 'attachments' | 'remote'> & { pane?: string };
 
 /** Stores a message durably. It needs neither tmux nor a watcher. */
 export function enqueue(queue: Queue, worker: string, body: string, options: Options = {}, terms: Terms = {}): Stored {
@@ -53,7 +53,10 @@ export function retry(queue: Queue, ref: string): Stored {
     ...(deadline && { deadline }),
     ...(after.length > 0 && { after }),
   };
-  const message = enqueue(queue, worker, body, options, { attachments: attachmentsOf(layout, old) });
+  const message = enqueue(queue, worker, body, options, {
+    attachments: attachmentsOf(layout, old),
+    remote: old.remote,
+  });
   append(layout, old, { type: 'retried', as: message.id });
   return message;
 }

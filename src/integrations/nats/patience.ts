@@ -39,7 +39,11 @@ export function explain(error: unknown): SwarmqError {
     );
   const isRefusal = error instanceof JetStreamApiError && !/temporarily|leader|offline|timeout/i.test(error.message);
   return isRefusal
-    ? new SwarmqError(`JetStream refused: ${error.message}`, undefined, EXIT.broken)
+    ? new SwarmqError(
+        `JetStream refused: ${error.message}`,
+        "Check the server's log and its limits on storage.",
+        EXIT.broken,
+      )
     : new OutageError(describeError(error));
 }
 

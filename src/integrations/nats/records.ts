@@ -1,10 +1,12 @@
 // What is kept on the server, and where. docs/remote.md has the same in words. Any sender can write a letter, a claim
 // or mail, so those are checked as they are read.
+
 import * as z from 'zod/mini';
 import type { Result } from '../../broker/summary.ts';
 import type { Status } from '../../broker/workers/status.ts';
 import { NAME } from '../../message/names.ts';
 import type { Priority } from '../../message/options.ts';
+import type { Need } from '../../message/schedule.ts';
 
 /** A dot parts the words of a subject, and no name has an equals sign. */
 export const word = (name: string): string => name.replaceAll('.', '=');
@@ -68,6 +70,8 @@ export type Mail = z.output<typeof mailSchema>;
 export interface Progress {
   result: Result;
   steps: number;
+  /** How the latest retry of it there stands, for `after`. */
+  retry?: Need | undefined;
 }
 
 /** Who has a name. A worker has one host, and a pool any number. With none, the name is free. */

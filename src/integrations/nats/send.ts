@@ -7,7 +7,7 @@ import { asWritten, type Options, type Priority } from '../../message/options.ts
 import { checkBody } from '../../message/parse.ts';
 import { isFinal, isQuestion, rulesOf } from '../../message/states.ts';
 import { idTaken } from '../../store/intake/accept.ts';
-import { refuseRawAttachments, UnknownIdError } from '../../store/intake/admit.ts';
+import { refuseRawAttachments, refuseToReplace, UnknownIdError } from '../../store/intake/admit.ts';
 import type { Source } from '../../store/mail/attachments.ts';
 import { userName } from '../../system/users.ts';
 import { allHoldings, holdingOf, requireHolding } from './hosts.ts';
@@ -35,7 +35,7 @@ export async function enqueue(
   const body = checkBody(text);
   refuseRawAttachments(options.kind, files);
   const holding = await requireHolding(space, worker);
-  const after = options.after && (await Promise.all(options.after.map((ref) => neededId(space, options.id, ref))));
+  const after = options.after && (await Promise.all(options.after.map((ref) => neededId(space, worker, options, ref))));
   const { id = makeId(Date.now()), ...given } = options;
   const written = asWritten({ from: userName(), ttl: holding.ttl, ...given, ...(after && { after }) });
   return send(space, id, { worker, digest: digest(body), options: written }, body, files);
@@ -143,10 +143,12 @@ async function supersede(space: Space, { header: { id, worker, replace, arrived 
   if (older !== newer) await close(space, older.id, 'cancelled', `superseded by ${newer.id}`);
 }
 
-async function neededId(space: Space, own: string | undefined, ref: string): Promise<string> {
+async function neededId(space: Space, worker: string, { id: own, replace }: Options, ref: string): Promise<string> {
   const id = ref.split('/').pop() as string;
-  if (id !== own && (await new Ledger(space).find(id, 0))) return id;
-  throw new UnknownIdError(own, id);
+  const needed = id !== own && (await new Ledger(space).find(id, 0));
+  if (!needed) throw new UnknownIdError(own, id);
+  refuseToReplace({ ...needed.header, state: needed.result.state }, worker, replace);
+  return id;
 }
 
 async function openTaskOf(space: Space, worker: string): Promise<Standing | undefined> {

@@ -28,6 +28,8 @@ export interface Standing {
   result: Result;
   /** The length of its history, as far as its host has told. */
   steps: number;
+  /** How the latest retry of it on its host stands. */
+  retry?: Need;
   /** The host that has taken it. */
   host?: Host;
   /** When its `at` and `after` were clear. Absent while they hold it, and once it is closed. */
@@ -112,7 +114,7 @@ export class Ledger {
       // Only an earlier letter counts, so there can be no cycle.
       const isEarlier = NAME.test(id) && Number((await this.#read(KEYS.letter(id)))?.revision) < revision;
       const needed = isEarlier && (await this.find(id, depth - 1));
-      if (needed) needs.set(id, { ...needed.result, changedAt: Date.parse(needed.result.updated) });
+      if (needed) needs.set(id, needed.retry ?? { ...needed.result, changedAt: Date.parse(needed.result.updated) });
     }
     return judgeSchedule(header, (id) => needs.get(id));
   }
@@ -126,12 +128,14 @@ export async function close(space: Space, id: string, state: 'cancelled' | 'expi
 }
 
 /** Undefined for what no swarmq wrote. */
-function openLetter(id: string, { value, at }: Entry): Pick<Standing, 'header' | 'options'> | undefined {
+function openLetter(id: string, { value, at, revision }: Entry): Pick<Standing, 'header' | 'options'> | undefined {
   try {
     const { worker, digest, answers, ...letter }: Letter = letterSchema.parse(value);
     const options = { ...readOptions(fieldsOf(letter.options)), id };
+    // Letters of one millisecond keep their order, but for one time in a thousand.
+    const arrived = at + (revision % 1000) / 1000;
     const terms = answers && { kind: 'reply' as const, answers };
-    const arrival = { worker, body: '', options, defaults: { from: 'unknown', ttl: null }, arrived: at, ...terms };
+    const arrival = { worker, body: '', options, defaults: { from: 'unknown', ttl: null }, arrived, ...terms };
     return { options, header: { ...headerOf(arrival, id), digest } };
   } catch {
     return undefined;

@@ -33,6 +33,18 @@ export async function readStatus(space: Space): Promise<Status> {
       next: next ?? pool.next,
     });
   }
+  const unregistered = [...untaken].flatMap(([name, { count }]) =>
+    holdings.has(name) || name.startsWith('_') ? [] : { name, queued: count, reason: `no host has ${name} any more` },
+  );
+  const stranded = unregistered.map(({ name, queued, reason }): Concern => {
+    return {
+      kind: 'held',
+      worker: name,
+      id: null,
+      text: `${queued} waiting: ${reason}`,
+      command: `swarmq list --worker ${name} --state queued`,
+    };
+  });
   return {
     root: space.label,
     watcher: { running: hosts.length > 0 && hosts.every(({ pong }) => pong?.isWatched) },
@@ -45,10 +57,10 @@ export async function readStatus(space: Space): Promise<Status> {
     workers: all('workers').map(withUntaken),
     pools: [...pools.values()].map(withUntaken),
     storms: all('storms'),
-    unregistered: [],
+    unregistered,
     inDoubt: all('inDoubt'),
     problems: all('problems'),
-    attention: all('attention'),
+    attention: [...all('attention'), ...stranded],
   };
 }
 

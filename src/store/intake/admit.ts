@@ -1,7 +1,9 @@
 // The one door for mail from outside, dropped or enqueued: it settles what depends on the rest of the queue.
 
 import { SwarmqError, shown } from '../../message/errors.ts';
+import type { Header } from '../../message/message.ts';
 import { NAME } from '../../message/names.ts';
+import type { State } from '../../message/states.ts';
 import type { Steps } from '../disk/durable.ts';
 import type { Layout } from '../layout.ts';
 import { isKnownId, readSound, type Stored } from '../mail/journal.ts';
@@ -39,8 +41,8 @@ export function* admit({ layout, config }: Store, arrival: Arrival, pane?: strin
   const kind = options.kind ?? arrival.kind ?? 'task';
   refuseRawAttachments(kind, attachments);
   const after = options.after?.map((ref) => resolveId(layout, options.id, ref));
-  const replaced = after?.find((id) => isReplacedBy(readSound(layout, id), worker, options.replace));
-  if (replaced) throw new SwarmqError(`it would replace ${replaced}, which it is to come after`, 'Use another key.');
+  for (const id of options.replace ? (after ?? []) : [])
+    refuseToReplace(readSound(layout, id), worker, options.replace);
   const from = config.workers.get(options.from ?? defaults.from);
   const isChild = from !== undefined && config.workers.get(worker)?.parent === from.name;
   const notify = kind === 'task' && from?.agent !== 'shell' && (options.notify ?? isChild) ? from?.name : undefined;
@@ -69,8 +71,15 @@ export function knownId(layout: Layout, ref: string): string | undefined {
   return isKnownId(layout, id) ? id : undefined;
 }
 
-const isReplacedBy = (older: Stored | undefined, worker: string, key: string | undefined): boolean =>
-  key !== undefined && older?.replace === key && older.worker === worker && older.state === 'queued';
+/** A message that replaced what it waits for would cancel both. */
+export function refuseToReplace(
+  needed: (Header & { state: State }) | undefined,
+  worker: string,
+  key: string | undefined,
+): void {
+  if (key !== undefined && needed?.replace === key && needed.worker === worker && needed.state === 'queued')
+    throw new SwarmqError(`it would replace ${needed.id}, which it is to come after`, 'Use another key.');
+}
 
 function resolveId(layout: Layout, own: string | undefined, ref: string): string {
   const id = knownId(layout, ref);

@@ -39,11 +39,13 @@ export const ownerOf = (layout: Layout, { worker, name }: Place): string | undef
 
 /** Hands a name to a new drop, and removes the markers of the one before. */
 export function takeName(layout: Layout, place: Place, id: string): void {
-  if (!isUsable(place.name)) return;
-  const [owner, status] = [ownerOf(layout, place), readNote(markerPath(layout, place, 'status'))];
-  if (owner !== id) replaceFile(layout, layout.names(place.worker, place.name), id);
-  // A crash can leave the name handed over, and the old markers still there.
-  if ((owner ?? status) !== undefined && !status?.endsWith(` ${id}\n`)) clearMarkers(layout, place);
+  const owner = ownerOf(layout, place);
+  if (!isUsable(place.name) || owner === id) return;
+  const isUsed = owner !== undefined || statOf(markerPath(layout, place, 'status')) !== undefined;
+  // Before, so that no crash leaves an old result under the new drop's name. And after, as the last may still be writing.
+  if (isUsed) clearMarkers(layout, place);
+  replaceFile(layout, layout.names(place.worker, place.name), id);
+  if (isUsed) clearMarkers(layout, place);
 }
 
 export function clearMarkers(layout: Layout, place: Place): void {

@@ -1,7 +1,10 @@
 // Keeps the server's picture of this host true: its names, and the status of the workers that it exposes.
+
 import { Alarm } from '../../../broker/alarm.ts';
 import { concernsOf } from '../../../broker/workers/concerns.ts';
 import { readStatus, type Status } from '../../../broker/workers/status.ts';
+import type { Layout } from '../../../store/layout.ts';
+import { isOwed } from '../../../store/link.ts';
 import type { Config } from '../../../store/settings/config.ts';
 import { type Announcement, KEYS } from '../records.ts';
 import { type Bridge, keepAt } from './context.ts';
@@ -56,7 +59,7 @@ export class Announcer {
     const { queue, panes, space, host } = this.#bridge;
     const roster = await this.#roster(toTakeOver);
     const start = performance.now();
-    const status = exposedPart(await readStatus(queue, panes), roster);
+    const status = exposedPart(queue.layout, await readStatus(queue, panes), roster);
     const cost = Math.min(MOST_COST_MS, performance.now() - start);
     const text = JSON.stringify(status);
     if (text !== this.#said) await space.replace(KEYS.host(host.id), { host, status } satisfies Announcement);
@@ -85,7 +88,7 @@ export class Announcer {
 /** A tmux server that does not answer must not silence a host for minutes. */
 const MOST_COST_MS = 200;
 
-function exposedPart(status: Status, { held, refusals }: Roster): Status {
+function exposedPart(layout: Layout, status: Status, { held, refusals }: Roster): Status {
   const brief = <T extends { text: string }>(summary: T): T => ({ ...summary, text: summary.text.slice(0, MOST_TEXT) });
   const part = {
     ...status,
@@ -96,7 +99,7 @@ function exposedPart(status: Status, { held, refusals }: Roster): Status {
     storms: status.storms.filter(({ worker }) => held.has(worker)),
     unregistered: [],
     inDoubt: status.inDoubt
-      .filter(({ worker }) => held.has(worker))
+      .filter(({ id }) => isOwed(layout, id))
       .slice(-MOST_IN_DOUBT)
       .map(brief),
     problems: refusals,

@@ -18,11 +18,11 @@ import { persist } from '../patience.ts';
 import { LINES } from '../records.ts';
 import { Space } from '../space.ts';
 import { Announcer } from './announce.ts';
-import { type Bridge, keepAt } from './context.ts';
+import type { Bridge } from './context.ts';
+import { emptyLine } from './intake.ts';
 import { Line } from './lines.ts';
 import { Pools } from './pools.ts';
 import { Results } from './results.ts';
-import { take } from './take.ts';
 
 export interface BridgeOptions {
   /** What people call this host. Default: the machine's name. */
@@ -81,7 +81,7 @@ function bridgeOf(
   { name, shells, log }: BridgeOptions,
   stopping: AbortSignal,
 ): Bridge {
-  const [hasChanged, complain] = [changeDetector(), complainer(log)];
+  const [hasChanged, complain] = [changeDetector(), complainer((line) => stopping.aborted || log(line))];
   const reload = (): void => {
     try {
       if (hasChanged(queue.layout.config)) queue.config = readConfig(queue.layout);
@@ -117,10 +117,7 @@ async function start(bridge: Bridge, { takeOver, replicas }: BridgeOptions): Pro
 
   const line = new Line(space, LINES.host(host.id));
   await persist(() => line.backlog());
-  void keepAt(bridge, async () => {
-    const pulled = await line.pull();
-    if (pulled) await take(bridge, results, pulled);
-  });
+  void emptyLine(bridge, results, line);
   void results.run();
   void announcer.run();
   void followConnection(bridge, () => announcer.doubt());

@@ -77,15 +77,13 @@ export class Line {
 }
 
 /** Keeps the server from giving mail to another while work on it goes on. */
-export async function holding<T>(pulled: JsMsg, work: () => Promise<T>): Promise<T> {
-  const timer = setInterval(() => attempt(() => pulled.working()), ACK_MS / 3);
+export async function holding<T>(inHand: () => Iterable<JsMsg>, work: () => Promise<T>): Promise<T> {
+  const timer = setInterval(() => {
+    try {
+      for (const pulled of inHand()) pulled.working();
+    } catch {
+      // The connection has closed, and the work is about to end for that.
+    }
+  }, ACK_MS / 3);
   return work().finally(() => clearInterval(timer));
-}
-
-function attempt(signal: () => void): void {
-  try {
-    signal();
-  } catch {
-    // The connection has closed, and the work is about to fail for that.
-  }
 }

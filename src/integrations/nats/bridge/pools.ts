@@ -6,10 +6,11 @@ import { rulesOf } from '../../../message/states.ts';
 import { readLast, readPause } from '../../../store/notes.ts';
 import { runningWatcher } from '../../../store/seat.ts';
 import { LINES } from '../records.ts';
+import { Ledger } from '../standing.ts';
 import { type Bridge, isExposed, keepAt } from './context.ts';
 import { holding, Line } from './lines.ts';
 import type { Results } from './results.ts';
-import { take } from './take.ts';
+import { openMail, take } from './take.ts';
 
 /** A member can become free with no change in any message, as when a draft is cleared. */
 const POLL_MS = 500;
@@ -58,13 +59,18 @@ export class Pools {
       const isFresh = performance.now() - (this.#seenFree.get(pool) ?? -FRESH_MS) < FRESH_MS;
       if (madeIn !== spell || !(isFresh || (await this.#hasFreeMember(pool)))) return pulled.nak();
       spell++;
-      await take(this.#bridge, this.#results, pulled).finally(() => this.#seenFree.clear());
+      const opened = await openMail(this.#bridge, new Ledger(this.#bridge.space), pulled);
+      if (opened) await take(this.#bridge, this.#results, opened).finally(() => this.#seenFree.clear());
     };
     const pull = async (line: Line, madeIn: number): Promise<void> => {
       pulling.add(line);
       try {
         const pulled = await line.pull();
-        if (pulled) await holding(pulled, () => this.#inTurn(() => offer(pulled, madeIn)));
+        if (pulled)
+          await holding(
+            () => [pulled],
+            () => this.#inTurn(() => offer(pulled, madeIn)),
+          );
       } catch (error) {
         if (!signal.aborted) this.#bridge.complain(error);
         await new Alarm().sleep(POLL_MS, signal);

@@ -1,16 +1,20 @@
 // Tells the server what becomes of the mail that came from it. What is still to be told is listed on disk, so results
 // that are made offline, or while no bridge runs, are told later.
+
 import { Alarm } from '../../../broker/alarm.ts';
 import { upToDate } from '../../../broker/lookup.ts';
 import { withDialog } from '../../../broker/summary.ts';
+import { SwarmqError } from '../../../message/errors.ts';
 import { expiresAt, workerOf } from '../../../message/message.ts';
 import { isFinal, rulesOf } from '../../../message/states.ts';
 import { FolderHints } from '../../../store/disk/hints.ts';
 import { clearOwed, owedIds } from '../../../store/link.ts';
 import { readSound, reread, type Stored } from '../../../store/mail/journal.ts';
+import { attemptsOf } from '../../../store/mail/schedule.ts';
 import { readDialog, readLast } from '../../../store/notes.ts';
 import { runningWatcher } from '../../../store/seat.ts';
 import { cardOf } from '../../../store/sharing/bulletins.ts';
+import { OutageError } from '../patience.ts';
 import { claimSchema, KEYS, type Last, type Progress, word } from '../records.ts';
 import { type Bridge, keepAt } from './context.ts';
 
@@ -20,6 +24,8 @@ interface Followed {
   told?: string;
   /** Of its record there. Undefined when that is to be asked. */
   revision?: number | undefined;
+  /** Why the server would not store its text. */
+  refusal?: string;
 }
 
 const SWEEP_MS = 1000;
@@ -105,9 +111,11 @@ export class Results {
     followed.message = message;
     const note = rulesOf(message).holdsWorker && readDialog(queue.layout, workerOf(message));
     const result = withDialog(cardOf(message), note ? [note] : []);
-    const told = `${message.history.length} ${result.dialog?.token}`;
+    const last = message.retriedAs ? attemptsOf(queue.layout, id).at(-1) : undefined;
+    const retry = last && { id: last.id, kind: last.kind, state: last.state, changedAt: last.history.at(-1)?.at ?? 0 };
+    const told = `${message.history.length} ${result.dialog?.token} ${retry?.id} ${retry?.state}`;
     if (message.state === 'queued' || told === followed.told) return undefined;
-    return () => this.#publish(followed, { result, steps: message.history.length }, told);
+    return () => this.#publish(followed, { result, steps: message.history.length, retry }, told);
   }
 
   async #publish(followed: Followed, progress: Progress, told: string): Promise<void> {
@@ -116,12 +124,27 @@ export class Results {
     followed.revision = undefined;
     if (revision === undefined) return void this.#followed.delete(message.id);
     if (followed.told === undefined && message.attempt) await this.#tellLast(message);
-    followed.revision = await this.tell(progress, revision);
+    followed.revision = await this.#tellOrPoint(followed, progress, revision);
     if (followed.revision === undefined) return this.#stir(message.id);
     followed.told = told;
     if (!isFinal(message)) return;
     clearOwed(this.#bridge.queue.layout, message.id);
     this.#followed.delete(message.id);
+  }
+
+  /** A text that the server will not store is left where it is, and the sender is told where that is. */
+  async #tellOrPoint(followed: Followed, progress: Progress, revision: number): Promise<number | undefined> {
+    const { space, host } = this.#bridge;
+    const { result } = progress;
+    const isLarge = !space.fitsInline(JSON.stringify(progress));
+    try {
+      if (!isLarge || !followed.refusal) return await this.tell(progress, revision);
+    } catch (error) {
+      if (!isLarge || !(error instanceof SwarmqError) || error instanceof OutageError) throw error;
+      followed.refusal = error.message;
+    }
+    const text = `Its text is too large for the server. Read it on ${host.name} with \`swarmq show ${result.id}\`. ${followed.refusal}`;
+    return this.tell({ ...progress, result: { ...result, text } }, revision);
   }
 
   /** Undefined when this server does not know the message as this host's: it came from another. */

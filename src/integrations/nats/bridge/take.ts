@@ -20,33 +20,41 @@ import { isKnownId, readSound, type Stored } from '../../../store/mail/journal.t
 import { mend } from '../../../store/mail/transition.ts';
 import { workersAt } from '../../../store/settings/config.ts';
 import { type Claim, KEYS, LINES, type Mail, mailSchema, type Progress } from '../records.ts';
-import { Ledger, type Standing } from '../standing.ts';
+import type { Ledger, Standing } from '../standing.ts';
 import { type Bridge, isExposed } from './context.ts';
-import { holding } from './lines.ts';
 import type { Results } from './results.ts';
 
-/** Mail that waits for other mail is looked at ever less often, up to this. */
-const LONGEST_LOOK_MS = 2000;
+/** Mail as it was pulled, and how its message stood then. */
+export interface Pulled {
+  pulled: JsMsg;
+  mail: Mail;
+  standing: Standing;
+}
+
+const AGAIN_MS = 1000;
 const LONGEST_SLEEP_MS = 60_000;
 
-export async function take(bridge: Bridge, results: Results, pulled: JsMsg): Promise<void> {
+/** Undefined for what no swarmq sent, which is dropped. */
+export async function openMail({ complain }: Bridge, ledger: Ledger, pulled: JsMsg): Promise<Pulled | undefined> {
   const mail = mailSchema.safeParse(parseRecord(pulled.string())).data;
-  const standing = mail && (await new Ledger(bridge.space).find(mail.id, 0));
-  if (!standing) {
-    bridge.complain(`dropped mail that no swarmq sent, on ${pulled.subject}`);
-    return pulled.term();
+  const standing = mail && (await ledger.find(mail.id, 0));
+  if (standing) return { pulled, mail, standing };
+  complain(`dropped mail that no swarmq sent, on ${pulled.subject}`);
+  pulled.term();
+  return undefined;
+}
+
+export async function take(bridge: Bridge, results: Results, { pulled, mail, standing }: Pulled): Promise<void> {
+  const { due, header } = standing;
+  if (due !== undefined) {
+    // All that waits for other mail comes again on the same tick, and so in its order.
+    const wait = header.after ? AGAIN_MS - (Date.now() % AGAIN_MS) : Math.min(LONGEST_SLEEP_MS, due - Date.now());
+    return pulled.nak(Math.max(1, Math.ceil(wait)));
   }
-  const again = Math.min(LONGEST_LOOK_MS, 100 * pulled.info.deliveryCount);
-  if (standing.due !== undefined)
-    return pulled.nak(
-      standing.header.after ? again : Math.max(1, Math.min(LONGEST_SLEEP_MS, standing.due - Date.now())),
-    );
-  const outcome = await holding(pulled, () =>
-    mail.cancelledBy === undefined
-      ? receive(bridge, results, mail, standing)
-      : withdraw(bridge, mail.cancelledBy, standing),
-  );
-  if (outcome === 'later') return pulled.nak(again);
+  const outcome = await (mail.cancelledBy === undefined
+    ? receive(bridge, results, mail, standing)
+    : withdraw(bridge, mail.cancelledBy, standing));
+  if (outcome === 'later') return pulled.nak(AGAIN_MS / 4);
   pulled.ack();
   if (outcome === 'passed-on') return;
   for (const object of objectsOf(mail)) await bridge.space.files.delete(object);
@@ -107,8 +115,6 @@ async function withContents<T>(
   return withAttachments(queue.layout, sources, (attachments) => use(checkBody(text), attachments));
 }
 
-let latest = 0;
-
 /** It enters by the same door as a dropped file. Throws the reason when it is to be rejected. */
 function store(bridge: Bridge, { header, options, ready }: Standing, body: string, attachments: Attachment[]): Stored {
   const { queue, host, shells } = bridge;
@@ -126,10 +132,8 @@ function store(bridge: Bridge, { header, options, ready }: Standing, body: strin
     ...(replace && { replace: `remote:${replace}` }),
     ...(!header.answers && kind && { kind }),
   };
-  // Mail of one millisecond keeps its order.
-  latest = Math.floor(latest) === header.arrived ? latest + 0.001 : header.arrived;
   const arrival = {
-    ...{ worker, body, attachments, options: terms, defaults: { from, ttl }, arrived: latest },
+    ...{ worker, body, attachments, options: terms, defaults: { from, ttl }, arrived: header.arrived },
     ...(header.answers && { kind: 'reply' as const, answers: questionOf(bridge, header.answers, header) }),
     remote: { shells: workers.flatMap(({ name }) => (shells.includes(name) ? name : [])) },
   };
