@@ -15,7 +15,25 @@ async function build(options) {
   return result;
 }
 
-const COMMON = { bundle: true, minifySyntax: true, minifyWhitespace: true, platform: 'node', target: 'node20' };
+const COMMON = { bundle: true, minify: true, platform: 'node', target: 'node20' };
+
+// These take milliseconds to load, and most commands use few of them. Each is loaded when it is first used.
+const LAZY_BUILTINS = {
+  name: 'lazy-builtins',
+  setup({ onResolve, onLoad }) {
+    const filter = /^(node:)?(child_process|crypto|os|readline|fs\/promises|timers\/promises|stream\/consumers)$/;
+    onResolve({ filter }, ({ path, namespace }) =>
+      namespace === 'lazy' ? { external: true } : { path, namespace: 'lazy' },
+    );
+    onLoad({ filter, namespace: 'lazy' }, async ({ path }) => {
+      const names = Object.keys(await import(path)).filter((name) => name !== 'default');
+      const getters = names.map((name) => `get ${name}() { return load().${name}; }`);
+      return {
+        contents: `let real; const load = () => (real ??= require('${path}')); module.exports = { ${getters} };`,
+      };
+    });
+  },
+};
 
 const PROGRAM = {
   ...COMMON,
@@ -24,13 +42,7 @@ const PROGRAM = {
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '$url' },
   banner: { js: "'use strict';const $url=require('node:url').pathToFileURL(__filename).href;" },
-  // A built-in that nothing in the bundle uses is then not loaded.
-  plugins: [
-    {
-      name: 'lean',
-      setup: ({ onResolve }) => onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
-    },
-  ],
+  plugins: [LAZY_BUILTINS],
 };
 
 const LIBRARY = {

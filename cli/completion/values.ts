@@ -1,7 +1,7 @@
 // What a flag or an argument can be, by its name.
 import { loadProfiles } from '../../src/broker/panes/drivers.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
-import { KINDS, PRIORITIES } from '../../src/message/options.ts';
+import { KINDS, PRIORITIES } from '../../src/message/kinds.ts';
 import { openIds } from '../../src/store/mail/journal.ts';
 
 /** Words with what they mean, or something that the shell lists best. */

@@ -1,5 +1,5 @@
 import type { Frame } from '../message/frame.ts';
-import type { Kind } from '../message/options.ts';
+import type { Kind } from '../message/kinds.ts';
 import type { TerminalMode } from '../system/terminal.ts';
 import type { Dialog } from './dialog.ts';
 import type { Dialect } from './markers.ts';

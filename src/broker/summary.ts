@@ -1,5 +1,5 @@
+import type { Kind, Priority } from '../message/kinds.ts';
 import { isScheduled } from '../message/message.ts';
-import type { Kind, Priority } from '../message/options.ts';
 import type { State } from '../message/states.ts';
 import { isoTime } from '../message/time.ts';
 import type { Layout } from '../store/layout.ts';

@@ -4,7 +4,8 @@ import type { Chosen } from '../broker/calls/choose.ts';
 import type { Result, Summary } from '../broker/summary.ts';
 import type { Status } from '../broker/workers/status.ts';
 import type { AccessOptions } from '../integrations/nats/access.ts';
-import type { KINDS, OPTIONS, OptionName, Priority } from '../message/options.ts';
+import type { KINDS, Priority } from '../message/kinds.ts';
+import type { OPTIONS, OptionName } from '../message/options.ts';
 import type { Report } from '../message/states.ts';
 import type { QueueEvent } from '../store/events.ts';
 

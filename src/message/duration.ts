@@ -33,3 +33,6 @@ export function readDuration(flag: string, text: string): number {
   if (result.success) return result.data;
   throw new SwarmqError(`${flag} must be ${result.error.issues[0]?.message}, not ${shown(String(text))}`);
 }
+
+export const pastTtl = ({ ttl }: { ttl: number | null }): string =>
+  `not delivered within its ttl of ${formatDuration(ttl ?? 0)}`;

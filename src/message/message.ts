@@ -1,5 +1,4 @@
-import { formatDuration } from './duration.ts';
-import { type Kind, PRIORITIES, type Priority } from './options.ts';
+import { type Kind, PRIORITIES, type Priority } from './kinds.ts';
 import { isReport, rulesOf, type State } from './states.ts';
 
 /** What is fixed when a message is accepted. Times are milliseconds since 1970. */
@@ -172,8 +171,6 @@ export const expiresAt = (message: Message): number =>
   message.ttl === null || isScheduled(message)
     ? Number.POSITIVE_INFINITY
     : (message.ready ?? message.arrived) + message.ttl;
-
-export const pastTtl = ({ ttl }: Header): string => `not delivered within its ttl of ${formatDuration(ttl ?? 0)}`;
 
 export const deadlineAt = ({ deadline, history }: Message): number =>
   deadline === undefined || !history[0] ? Number.POSITIVE_INFINITY : history[0].at + deadline;

@@ -1,14 +1,9 @@
 import * as z from 'zod/mini';
 import { duration, lifetime } from './duration.ts';
 import { SwarmqError, shown } from './errors.ts';
+import { KINDS, PRIORITIES } from './kinds.ts';
 import { NAME, NAME_RULE, nearest } from './names.ts';
 import { isoTime, resolveTime } from './time.ts';
-
-export const KINDS = ['task', 'note', 'raw'] as const;
-export const PRIORITIES = ['high', 'normal', 'low'] as const;
-/** Only `swarmq reply` makes a reply, since it must see the pane wait. */
-export type Kind = (typeof KINDS)[number] | 'reply';
-export type Priority = (typeof PRIORITIES)[number];
 
 const keyword = <const T extends readonly string[]>(words: T) =>
   z.pipe(z.string().check(z.toLowerCase()), z.enum(words, `one of ${words.join(', ')}`));

@@ -1,8 +1,9 @@
 // Whether what was read from a journal is what swarmq writes there. Anyone who can write to the queue can write to a
 // journal, and these run on every line of every read, so they are plain tests and not a schema.
+
+import { KINDS, PRIORITIES } from './kinds.ts';
 import type { Entry, Header } from './message.ts';
 import { NAME } from './names.ts';
-import { KINDS, PRIORITIES } from './options.ts';
 
 type Test = (value: unknown) => boolean;
 

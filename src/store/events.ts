@@ -1,7 +1,7 @@
 // What has happened, in order, for `log` and whoever else follows. It is not synced: the journals are the record.
 import { constants, readSync } from 'node:fs';
+import type { Kind } from '../message/kinds.ts';
 import type { Message } from '../message/message.ts';
-import type { Kind } from '../message/options.ts';
 import type { State } from '../message/states.ts';
 import { appendTo, CAREFULLY, ifPresent, move, parseRecord, statOf, withFile } from './disk/files.ts';
 import type { Layout } from './layout.ts';

@@ -4,8 +4,8 @@
 import * as z from 'zod/mini';
 import type { Result } from '../../broker/summary.ts';
 import type { Status } from '../../broker/workers/status.ts';
+import type { Priority } from '../../message/kinds.ts';
 import { NAME } from '../../message/names.ts';
-import type { Priority } from '../../message/options.ts';
 import type { Need } from '../../message/schedule.ts';
 
 /** A dot parts the words of a subject, and no name has an equals sign. */

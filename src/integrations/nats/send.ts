@@ -2,8 +2,9 @@
 import { blob } from 'node:stream/consumers';
 import { QUEUED_TTL_MS } from '../../broker/calls/reply.ts';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
+import type { Priority } from '../../message/kinds.ts';
 import { digest, makeId } from '../../message/names.ts';
-import { asWritten, type Options, type Priority } from '../../message/options.ts';
+import { asWritten, type Options } from '../../message/options.ts';
 import { checkBody } from '../../message/parse.ts';
 import { isFinal, isQuestion, rulesOf } from '../../message/states.ts';
 import { idTaken } from '../../store/intake/accept.ts';

@@ -1,8 +1,10 @@
 // How a message stands, from its records on the server. Whoever looks also closes one that no host is to take, so mail
 // expires on time though every bridge is down.
+
 import type { Result } from '../../broker/summary.ts';
+import { pastTtl } from '../../message/duration.ts';
 import { SwarmqError, shown } from '../../message/errors.ts';
-import { expiresAt, type Header, type Message, openMessage, pastTtl } from '../../message/message.ts';
+import { expiresAt, type Header, type Message, openMessage } from '../../message/message.ts';
 import { NAME } from '../../message/names.ts';
 import { fieldsOf, type Options, readOptions } from '../../message/options.ts';
 import { judgeSchedule, type Need, type Schedule } from '../../message/schedule.ts';

@@ -1,9 +1,9 @@
 // Brings one message up to date from the clock and the disk alone, so that no command depends on a watcher.
 
 import type { BigIntStats } from 'node:fs';
-import { formatDuration } from '../../message/duration.ts';
+import { formatDuration, pastTtl } from '../../message/duration.ts';
 import { LIMITS } from '../../message/limits.ts';
-import { deadlineAt, expiresAt, isScheduled, outcomeText, pastTtl } from '../../message/message.ts';
+import { deadlineAt, expiresAt, isScheduled, outcomeText } from '../../message/message.ts';
 import { isFinal, REPORTS, type Report, rulesOf } from '../../message/states.ts';
 import { readRegular, remove, statOf } from '../disk/files.ts';
 import { closedFiles, fingerprint } from '../disk/writers.ts';

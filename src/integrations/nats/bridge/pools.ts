@@ -1,7 +1,7 @@
 // A pool's mail stays on the server until some host has a member that is free, and that host then pulls one message.
 import type { JsMsg } from '@nats-io/jetstream';
 import { Alarm } from '../../../broker/alarm.ts';
-import { PRIORITIES } from '../../../message/options.ts';
+import { PRIORITIES } from '../../../message/kinds.ts';
 import { rulesOf } from '../../../message/states.ts';
 import { readLast, readPause } from '../../../store/notes.ts';
 import { runningWatcher } from '../../../store/seat.ts';
