@@ -6,14 +6,21 @@ import { depth, pickup } from './depth.js';
 import { commands, drop, reaction } from './latency.js';
 import { fleet, link } from './link.js';
 import { endurance, footprint, throughput } from './load.js';
-import { withWorld } from './tools.js';
+import { processorTicks, withWorld } from './tools.js';
 
 const BENCHMARKS = { drop, reaction, throughput, commands, footprint, depth, pickup, endurance, link, fleet };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!names.every((name) => name in BENCHMARKS)) throw new Error(`Choose from ${Object.keys(BENCHMARKS).join(', ')}.`);
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}, ${execFileSync('tmux', ['-V'])}`);
-for (const name of names) await withWorld((world) => BENCHMARKS[name](world, figure));
+for (const name of names) {
+  const before = processorTicks();
+  await withWorld((world) => BENCHMARKS[name](world, figure));
+  const [worked, stolen] = processorTicks().map((ticks, index) => ticks - before[index]);
+  // On a virtual machine, others' work makes every figure worse, and the slowest trials most.
+  if (stolen > worked / 100)
+    console.log(`  The host withheld ${Math.round((100 * stolen) / (worked + stolen))}% of the processor time.`);
+}
 
 /** `measured` is a number, or the two sides of a ratio and their unit. */
 function figure(name, measured, must, aim) {

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { program, World } from '../support/world.js';
 
 export const INSTANT = 'while printf "> "; read -r _ id _; do echo "[DONE] $id ok"; done';
-export const ENDLESS = 'printf "> "; read -r _; exec sleep 9999';
+export const ENDLESS = 'printf "> "; while read -r _; do :; done';
 
 export const at = (list, share = 0.5) => list.toSorted((a, b) => a - b)[Math.ceil(list.length * share) - 1];
 
@@ -125,6 +125,12 @@ export function cpuSeconds(pid, family) {
     }
   };
   return [...ticks.map((tick) => tick / 100), ...children.map(ofChild)].reduce((a, b) => a + b);
+}
+
+/** Of the whole machine: the time that it has worked, and the time that its host has kept it waiting. */
+export function processorTicks() {
+  const [user, nice, system, , , , , stolen] = proc('.', 'stat').match(/\d+/g).map(Number);
+  return [user + nice + system, stolen];
 }
 
 /** The share of one core, in percent, that `read` goes up by. */
