@@ -3,9 +3,18 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     // Tests mostly wait on real programs, so more of them can run than there are cores.
-    maxWorkers: 3,
+    maxWorkers: 5,
     projects: [
-      { test: { name: 'core', include: ['test/**/*.test.js'], exclude: ['test/agents/**'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'core',
+          include: ['test/**/*.test.js'],
+          exclude: ['test/agents/**'],
+          testTimeout: 60_000,
+          isolate: false,
+          unstubEnvs: true,
+        },
+      },
       { test: { name: 'agents', include: ['test/agents/*.test.js'], testTimeout: 180_000, hookTimeout: 120_000 } },
     ],
   },

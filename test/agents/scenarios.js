@@ -32,7 +32,7 @@ const arrives = (body) => async (rig) => {
 };
 
 /** Sends a note that must be held for a reason, until `release` has run. */
-async function holdsNote(rig, reason, release) {
+export async function holdsNote(rig, reason, release) {
   const text = `A note held by ${reason.source.replace(/\W/g, ' ')}`;
   const note = await rig.enqueue(`${text} ${say('Noted')}`, '--kind', 'note');
   await rig.project.held(note, reason);

@@ -1,7 +1,7 @@
 // A coding agent with the faults of real ones, on order. It logs all its input, and what it took as submitted.
 // Usage: agent.js LOG ORDERS BEHAVIOUR. Each line appended to ORDERS is JSON that changes its behaviour.
 import { spawn } from 'node:child_process';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, watch } from 'node:fs';
 import { LOOKS } from './looks.js';
 
 const [logFile, ordersFile, json] = process.argv.slice(2);
@@ -109,7 +109,7 @@ process.stdin.on('data', (input) => {
 
 const readOrders = () => readFileSync(ordersFile, 'utf8').split('\n').slice(0, -1);
 let obeyed = readOrders().length;
-setInterval(() => {
+watch(ordersFile, () => {
   for (const line of readOrders().slice(obeyed)) {
     const { say: words, ...changes } = JSON.parse(line);
     Object.assign(state, changes);
@@ -117,7 +117,7 @@ setInterval(() => {
     look.draw();
     log({ obeyed: ++obeyed });
   }
-}, 20);
+});
 
 process.stdout.write('\x1b[?2004h');
 process.on('exit', () => process.stdout.write('\x1b[?2004l\r\n'));

@@ -1,0 +1,57 @@
+// States of Claude Code that a person or the model can leave it in, and the scenarios do not reach.
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { until } from '../support/until.js';
+import { AGENTS } from './lab/agents.js';
+import { say, startRig, wantedAgents } from './rig.js';
+import { holdsNote } from './scenarios.js';
+
+const DONE = say('[DONE] {id} Finished');
+
+async function start(settings = {}) {
+  const { files } = AGENTS.claude;
+  const spy = vi.spyOn(AGENTS.claude, 'files');
+  spy.mockImplementation((place) => ({ ...files(place), '.claude/settings.json': settings }));
+  const rig = await startRig('claude').finally(() => spy.mockRestore());
+  onTestFinished(rig.stop);
+  return rig;
+}
+
+describe.runIf(wantedAgents().includes('claude'))('Claude Code', () => {
+  test("in vim's normal mode takes a task whole and once", async () => {
+    const rig = await start({ editorMode: 'vim' });
+    const isInserting = () => rig.agent.screen().includes('-- INSERT --');
+    await until(isInserting, rig.agent.screen);
+    rig.agent.keys('Escape');
+    await until(() => !isInserting(), rig.agent.screen);
+    for (const body of [`dd then x ${DONE}`, `ZZ ${DONE}${'\nAnother row'.repeat(9)}`]) {
+      expect(await rig.project.reaches(await rig.enqueue(body), 'done')).toBe('Finished\n');
+      expect(rig.received(body)).toHaveLength(1);
+    }
+  });
+
+  test('gets no key while it compacts', async () => {
+    const rig = await start();
+    await rig.project.reaches(await rig.enqueue(`Begin ${DONE}`), 'done');
+    await rig.enqueue('/compact ~think=4 ~say=Summary', '--kind', 'raw');
+    await until(() => /Compacting/.test(rig.agent.screen()), rig.agent.screen);
+    await holdsNote(rig, /is busy/, () => until(() => /Compacted/.test(rig.agent.screen()), rig.agent.screen));
+  });
+
+  test('keeps its task, and holds what follows it, while a sub-agent works past the end of its turn', async () => {
+    const rig = await start();
+    // Longer than an idle worker is given to report.
+    const side = say(`Side job ~think=6 ${say('[DONE] job From the side')}`, 'spawn');
+    await rig.enqueue(`Delegate ${side} ~then=Delegated`, '--id', 'job');
+    const next = await rig.enqueue(`Go on ${DONE}`, '--after', 'job');
+    await until(() => /^. Delegated/m.test(rig.agent.screen()), rig.agent.screen);
+    const seen = new Set();
+    await until(() => {
+      const states = `${rig.project.stateOf('w/job')} ${rig.project.stateOf(next)}`;
+      if (!/Waiting for 1 background|● main/.test(rig.agent.screen())) return seen.size > 0;
+      seen.add(states);
+    }, rig.agent.screen);
+    expect([...seen]).toEqual(['delivered queued']);
+    await rig.project.ok('report', 'job', 'done', 'At last');
+    await rig.project.reaches(next, 'done');
+  });
+});
