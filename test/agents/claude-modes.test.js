@@ -39,18 +39,12 @@ describe.runIf(wantedAgents().includes('claude'))('Claude Code', () => {
 
   test('keeps its task, and holds what follows it, while a sub-agent works past the end of its turn', async () => {
     const rig = await start();
-    // Longer than an idle worker is given to report.
-    const side = say(`Side job ~think=6 ${say('[DONE] job From the side')}`, 'spawn');
-    await rig.enqueue(`Delegate ${side} ~then=Delegated`, '--id', 'job');
+    // It takes longer than an idle worker is given to report.
+    await rig.enqueue(`Delegate ${say('Side job ~think=6', 'spawn')} ~then=Delegated`, '--id', 'job');
     const next = await rig.enqueue(`Go on ${DONE}`, '--after', 'job');
-    await until(() => /^. Delegated/m.test(rig.agent.screen()), rig.agent.screen);
-    const seen = new Set();
-    await until(() => {
-      const states = `${rig.project.stateOf('w/job')} ${rig.project.stateOf(next)}`;
-      if (!/Waiting for 1 background|● main/.test(rig.agent.screen())) return seen.size > 0;
-      seen.add(states);
-    }, rig.agent.screen);
-    expect([...seen]).toEqual(['delivered queued']);
+    await rig.project.reaches('w/job', 'unreported');
+    expect(rig.agent.screen()).toMatch(/● Delegated[\s\S]*"Side job" finished/);
+    expect(rig.project.stateOf(next)).toBe('queued');
     await rig.project.ok('report', 'job', 'done', 'At last');
     await rig.project.reaches(next, 'done');
   });
