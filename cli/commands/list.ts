@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
 import { listMessages } from '../../src/broker/lookup.ts';
 import { loadQueue, requireAddress } from '../../src/broker/queue.ts';
-import { type Summary, summariser } from '../../src/broker/summary.ts';
+import { summariser } from '../../src/broker/summary.ts';
 import { outcomeText } from '../../src/message/message.ts';
 import { STATE_NAMES } from '../../src/message/states.ts';
+import type { Summary } from '../../src/message/summary.ts';
 import { example, JSON_FLAG, type JsonFlag, rootOf } from '../command.ts';
 import { readSince } from '../input.ts';
 import { printJson, say } from '../output.ts';

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { choose } from '../../src/broker/calls/choose.ts';
-import { everyAgent } from '../../src/broker/calls/enqueue.ts';
 import { everyWaiting, reply } from '../../src/broker/calls/reply.ts';
+import { everyAgent } from '../../src/broker/calls/sender.ts';
 import { withPanes } from '../../src/broker/panes/panes.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { SwarmqError } from '../../src/message/errors.ts';

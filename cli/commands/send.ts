@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { everyAgent } from '../../src/broker/calls/enqueue.ts';
 import { send } from '../../src/broker/calls/send.ts';
+import { everyAgent } from '../../src/broker/calls/sender.ts';
 import { withPanes } from '../../src/broker/panes/panes.ts';
 import { loadQueue, requireWorker } from '../../src/broker/queue.ts';
 import { checkBody } from '../../src/message/parse.ts';

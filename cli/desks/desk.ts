@@ -2,8 +2,9 @@
 import type { Command } from 'commander';
 import type { WaitOptions } from '../../src/broker/calls/wait.ts';
 import { visitQueue } from '../../src/broker/queue.ts';
-import type { Result, Summary } from '../../src/broker/summary.ts';
+import type { Result } from '../../src/broker/summary.ts';
 import type { Options } from '../../src/message/options.ts';
+import type { Summary } from '../../src/message/summary.ts';
 import { rootOf } from '../command.ts';
 import { throughServer } from '../server-flags.ts';
 import { ownDesk } from './own.ts';

@@ -1,4 +1,5 @@
-import { enqueue, everyAgent } from '../../src/broker/calls/enqueue.ts';
+import { enqueue } from '../../src/broker/calls/enqueue.ts';
+import { everyAgent } from '../../src/broker/calls/sender.ts';
 import { waitFor } from '../../src/broker/calls/wait.ts';
 import { currentMessage, findMessage } from '../../src/broker/lookup.ts';
 import { type Queue, requireAddress } from '../../src/broker/queue.ts';

@@ -1,6 +1,6 @@
-import type { Kind, Priority } from '../message/kinds.ts';
 import { isScheduled } from '../message/message.ts';
 import type { State } from '../message/states.ts';
+import { ITS_TURN, type Summary, summaryOf } from '../message/summary.ts';
 import { isoTime } from '../message/time.ts';
 import type { Layout } from '../store/layout.ts';
 import { attachmentPaths } from '../store/mail/attachments.ts';
@@ -10,29 +10,7 @@ import { scheduleOf } from '../store/mail/schedule.ts';
 import { type DialogNote, readHold, type ShownDialog, shownPart, wasPool } from '../store/notes.ts';
 import { runningWatcher } from '../store/seat.ts';
 import { workersAt } from '../store/settings/config.ts';
-import { cardOf } from '../store/sharing/bulletins.ts';
 import { noMember, type Queue } from './queue.ts';
-
-/** A message as commands print it. */
-export interface Summary {
-  id: string;
-  /** The name of its file's markers, if it was dropped. */
-  name: string | null;
-  /** The address: a worker or a pool. */
-  worker: string;
-  /** The member that took a pool's message. */
-  member: string | null;
-  kind: Kind;
-  from: string;
-  priority: Priority;
-  state: State;
-  final: boolean;
-  reason: string;
-  text: string;
-  arrived: string;
-  expires: string | null;
-  updated: string;
-}
 
 /** A message after a wait, with the dialog that blocks it, if one does. */
 export type Result = Summary & { dialog?: ShownDialog };
@@ -49,7 +27,7 @@ export function summariser(queue: Queue): (message: Stored) => Summary {
     if (!reasons.has(worker)) reasons.set(worker, heldBy(queue, worker));
     return claim && reasons.get(worker) !== NO_WATCHER ? 'it is being delivered' : (reasons.get(worker) as string);
   };
-  return (message) => ({ ...cardOf(message), ...(message.state === 'queued' && { reason: waitsFor(message) }) });
+  return (message) => ({ ...summaryOf(message), ...(message.state === 'queued' && { reason: waitsFor(message) }) });
 }
 
 export function withDialog(summary: Summary, dialogs: DialogNote[]): Result {
@@ -63,7 +41,7 @@ export const notRegistered = (layout: Layout, name: string): string =>
 function heldBy({ layout, config }: Queue, worker: string): string {
   if (workersAt(config, worker).length === 0) return notRegistered(layout, worker);
   if (!runningWatcher(layout)) return NO_WATCHER;
-  return readHold(layout, worker) || 'it is waiting its turn';
+  return readHold(layout, worker) || ITS_TURN;
 }
 
 export interface Details extends Summary {

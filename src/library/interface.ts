@@ -1,12 +1,13 @@
 // What the library offers. Options are written as on the command line, and results are what `--json` prints.
 
 import type { Chosen } from '../broker/calls/choose.ts';
-import type { Result, Summary } from '../broker/summary.ts';
+import type { Result } from '../broker/summary.ts';
 import type { Status } from '../broker/workers/status.ts';
 import type { AccessOptions } from '../integrations/nats/access.ts';
 import type { KINDS, Priority } from '../message/kinds.ts';
 import type { OPTIONS, OptionName } from '../message/options.ts';
 import type { Report } from '../message/states.ts';
+import type { Summary } from '../message/summary.ts';
 import type { QueueEvent } from '../store/events.ts';
 
 /** Every call fails with a `SwarmqError`, or with its signal's reason. */

@@ -1,6 +1,5 @@
 // The library's calls, through a NATS server.
 
-import type { Summary } from '../broker/summary.ts';
 import type { Access } from '../integrations/nats/access.ts';
 import { cancel } from '../integrations/nats/cancel.ts';
 import { needsHost, resultsOf } from '../integrations/nats/hosts.ts';
@@ -10,6 +9,7 @@ import type { Standing } from '../integrations/nats/standing.ts';
 import { readStatus } from '../integrations/nats/status.ts';
 import { waitFor } from '../integrations/nats/wait.ts';
 import { fieldsOf, readOptions } from '../message/options.ts';
+import type { Summary } from '../message/summary.ts';
 import { readText, waiter } from './arguments.ts';
 import { attempt } from './attempt.ts';
 import type { Queue } from './interface.ts';

@@ -131,11 +131,14 @@ export function openMessage(header: Header): Message {
   return { ...header, state: 'queued', reason: '', text: '', aliases, history: [] };
 }
 
+/** Queued, with no delivery under way. */
+export const isWaiting = ({ state, claim }: Message): boolean => state === 'queued' && !claim;
+
 /** The message after one more entry, or undefined when the entry does not count. */
 export function applyEntry(message: Message, entry: Entry): Message | undefined {
   switch (entry.type) {
     case 'claim':
-      return message.state === 'queued' && !message.claim && !isScheduled(message)
+      return isWaiting(message) && !isScheduled(message)
         ? { ...message, claim: entry.claim, attempt: entry.claim }
         : undefined;
     case 'release':

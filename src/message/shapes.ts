@@ -33,10 +33,10 @@ function shape(fields: Record<string, Test>): Test {
     tests.every(([key, test]) => test((value as Record<string, unknown>)[key]));
 }
 
-const optional = (fields: Record<string, Test>): Record<string, Test> =>
+const optional = <Key extends string>(fields: Record<Key, Test>): Record<Key, Test> =>
   Object.fromEntries(
-    Object.entries(fields).map(([key, test]) => [key, (value: unknown) => value === undefined || test(value)]),
-  );
+    Object.entries<Test>(fields).map(([key, test]) => [key, (value: unknown) => value === undefined || test(value)]),
+  ) as Record<Key, Test>;
 
 const HEADER = shape({
   id: name,
@@ -53,14 +53,16 @@ const HEADER = shape({
     after: listOf(name),
     deadline: number,
     replace: text,
+    fresh: oneOf([true, false]),
     notify: name,
+    now: shape({}),
     attachments: listOf(text),
     chain: shape({ id: name, hops: number }),
     answers: shape(optional({ task: name })),
     remote: shape({ shells: listOf(name) }),
     drop: shape({ file: text, name: text }),
   }),
-});
+} satisfies Record<keyof Header, Test>);
 
 const ENTRIES: Record<Entry['type'], Test> = {
   claim: shape({

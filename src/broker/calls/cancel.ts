@@ -7,7 +7,7 @@ import { transition } from '../../store/mail/transition.ts';
 import { runningWatcher } from '../../store/seat.ts';
 import { collectAll, findMessage, upToDate } from '../lookup.ts';
 import type { Queue } from '../queue.ts';
-import { ownName } from './enqueue.ts';
+import { ownName } from './sender.ts';
 
 /** A delivery is given this long to end by itself, so that a cancel seldom strands text in an input box. */
 const DELIVERY_MS = 2000;

@@ -8,6 +8,7 @@ import { makeId, unknownAddress } from '../../message/names.ts';
 import type { Options } from '../../message/options.ts';
 import { checkBody } from '../../message/parse.ts';
 import { rulesOf } from '../../message/states.ts';
+import type { Summary } from '../../message/summary.ts';
 import { refuseRawAttachments } from '../../store/intake/admit.ts';
 import type { Layout } from '../../store/layout.ts';
 import { sourcesOf, withAttachments } from '../../store/mail/attachments.ts';
@@ -16,7 +17,6 @@ import * as view from '../../store/sharing/guest-view.ts';
 import { receiptOf, writePacket } from '../../store/sharing/packet.ts';
 import { userName } from '../../system/users.ts';
 import { Alarm } from '../alarm.ts';
-import type { Summary } from '../summary.ts';
 import { verdict, type WaitOptions } from './wait.ts';
 
 /** Gives a message as it stands. Undefined while that is a file in an inbox, with no id yet. */
@@ -64,11 +64,11 @@ export async function guestEnqueue(
           const known = options.id === undefined ? undefined : view.cardOfId(layout, id);
           const file = writePacket(layout, worker, id, { options, body, attachments });
           const receipt = `${worker}/${receiptOf(file)}`;
-          const summary = view.waitingCard({ id, worker, kind, priority, from: userName(), arrived: Date.now() });
+          const summary = view.waitingSummary({ id, worker, kind, priority, from: userName(), arrived: Date.now() });
           const track = (): Summary | undefined =>
             view.isInInbox(layout, worker, file)
               ? summary
-              : (view.readCard(layout, receipt) ?? view.readCard(layout, `${worker}/${id}`));
+              : (view.readSummary(layout, receipt) ?? view.readSummary(layout, `${worker}/${id}`));
           return { summary, receipt: known?.id === id ? receipt : undefined, track };
         }),
     );
@@ -92,7 +92,7 @@ export function trackRef(layout: Layout, ref: string): Tracker {
   // A name is resolved once: a later drop under it is another message.
   let pinned: Summary | undefined;
   return () => {
-    const own = pinned && view.readCard(layout, `${pinned.worker}/${pinned.id}`);
+    const own = pinned && view.readSummary(layout, `${pinned.worker}/${pinned.id}`);
     const found = own && own.id === pinned?.id ? own : lookUp(layout, ref);
     if (!found) throw new SwarmqError(`no message is known as ${shown(ref)}`, 'Give an id or WORKER/NAME.');
     pinned = found === 'dropped' ? undefined : found;

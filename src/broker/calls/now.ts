@@ -1,6 +1,9 @@
 // Sees a message into a pane at once. The watcher does it if one runs. Otherwise this takes the watcher's seat for the
 // one delivery, so that nothing else can type meanwhile.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWaiting } from '../../message/message.ts';
+import { ITS_TURN } from '../../message/summary.ts';
 import type { Stored } from '../../store/mail/journal.ts';
 import { refresh } from '../../store/mail/refresh.ts';
 import { readHold, readLast, readPause } from '../../store/notes.ts';
@@ -51,8 +54,8 @@ export async function deliverNow(
     const hold = hindered.of(isHindered ? look.state : undefined) >= least && readHold(layout, worker.name);
     if (!hold && performance.now() - start < PATIENCE_MS) continue;
     const latest = refresh(layout, message);
-    const held = hold || whyHeld(worker.name, { pause, look }) || 'it is waiting its turn';
-    if (latest.state === 'queued' && !latest.claim) return { message: latest, held, isWatched: true };
+    const held = hold || whyHeld(worker.name, { pause, look }) || ITS_TURN;
+    if (isWaiting(latest)) return { message: latest, held, isWatched: true };
   }
 }
 

@@ -8,9 +8,10 @@ import { currentMessage, findMessage } from '../lookup.ts';
 import { type Panes, takes } from '../panes/panes.ts';
 import { type Queue, requireWorker } from '../queue.ts';
 import { describeLook } from '../reasons.ts';
-import { enqueue, everyAgent } from './enqueue.ts';
+import { enqueue } from './enqueue.ts';
 import { deliverNow, type Outcome } from './now.ts';
 import { withdraw } from './send.ts';
+import { everyAgent } from './sender.ts';
 
 export interface ReplyOptions {
   /** Hold it until the worker next waits, where it does not now. */

@@ -8,7 +8,7 @@ import { digest, nonce } from '../../message/names.ts';
 import { runSoon } from '../../store/disk/durable.ts';
 import type { Layout } from '../../store/layout.ts';
 import { append, appendSteps, reread, type Stored } from '../../store/mail/journal.ts';
-import { clearReports } from '../../store/mail/refresh.ts';
+import { clearReports } from '../../store/mail/report-files.ts';
 import { transition } from '../../store/mail/transition.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import { Buffers, bufferPrefix, deleteBuffers } from '../../tmux/buffers.ts';

@@ -1,5 +1,6 @@
 // Sends one worker the next thing that it may have.
 
+import { isWaiting } from '../../message/message.ts';
 import { isFinal } from '../../message/states.ts';
 import { supersede } from '../../store/intake/replace.ts';
 import { readMessage, type Stored } from '../../store/mail/journal.ts';
@@ -36,7 +37,7 @@ export class Dispatcher {
 
   /** Closes a message that can never go to any of its workers, without waiting for its turn. */
   vet(workers: Worker[], message: Stored): Stored {
-    if (message.state !== 'queued' || message.claim) return message;
+    if (!isWaiting(message)) return message;
     const refusals = workers.map((worker) => this.refusal(worker, message));
     if (refusals[0] && refusals.every(Boolean)) return this.#close(message, 'rejected', refusals[0]);
     return this.#isOutdated(message) ? this.#close(message, 'cancelled', OUTDATED) : message;
@@ -81,7 +82,7 @@ export class Dispatcher {
     // Packing it finds a refusal anyway, but must do so before a conversation is cleared for it.
     const message = this.vet(stored.fresh ? [worker] : [], supersede(layout, refresh(layout, stored)));
     this.#track(message);
-    if (message.state !== 'queued' || message.claim) return 'closed';
+    if (!isWaiting(message)) return 'closed';
     const { clear } = panes.driver(worker);
     if (!message.fresh || !clear || this.clearedFor === message.id) {
       const after = await this.#deliver(worker, message, look);

@@ -9,7 +9,7 @@ import type { Layout } from '../../store/layout.ts';
 import { readEvidence } from '../../store/mail/evidence.ts';
 import { hasJobStarted } from '../../store/mail/jobs.ts';
 import { readMessage, reread, type Stored } from '../../store/mail/journal.ts';
-import { hasUnreadReport } from '../../store/mail/refresh.ts';
+import { hasUnreadReport } from '../../store/mail/report-files.ts';
 import { transition, transitionSteps } from '../../store/mail/transition.ts';
 import { writeLast } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';

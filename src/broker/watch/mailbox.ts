@@ -1,4 +1,12 @@
-import { deliveryOrder, expiresAt, type Header, isScheduled, passesTasks, workerOf } from '../../message/message.ts';
+import {
+  deliveryOrder,
+  expiresAt,
+  type Header,
+  isScheduled,
+  isWaiting,
+  passesTasks,
+  workerOf,
+} from '../../message/message.ts';
 import { isFinal, rulesOf } from '../../message/states.ts';
 import type { Stored } from '../../store/mail/journal.ts';
 
@@ -31,7 +39,7 @@ export class Mailbox {
   /** Files a message by its state. */
   update(message: Stored): void {
     const { id, kind, priority, arrived, drop, now } = message;
-    const isQueued = message.state === 'queued' && !message.claim;
+    const isQueued = isWaiting(message);
     if (isQueued || isFinal(message) || workerOf(message) !== this.#name) this.#started.delete(id);
     else this.#started.set(id, message);
     const waits = isQueued && !isScheduled(message) && message.worker === this.#name;

@@ -1,6 +1,7 @@
 // The watcher's picture of all unfinished mail. It files each message with the lanes that it concerns.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { workerOf } from '../../message/message.ts';
+import { isWaiting, workerOf } from '../../message/message.ts';
 import { isFinal, isReport, rulesOf, type State } from '../../message/states.ts';
 import { statOf } from '../../store/disk/files.ts';
 import { supersede } from '../../store/intake/replace.ts';
@@ -58,17 +59,16 @@ export class Registry {
     }
 
     const workers = workersAt(queue.config, address);
-    const isWaiting = state === 'queued' && !message.claim;
     for (const name of new Set([address, holder, known?.holder ?? holder])) {
       lane(name).mailbox.update(message);
-      if (known?.state !== state || isWaiting || message.claim?.byHook) lane(name).wake();
+      if (known?.state !== state || isWaiting(message) || message.claim?.byHook) lane(name).wake();
     }
-    if (isWaiting) for (const { name } of workers) lane(name).wake();
+    if (isWaiting(message)) for (const { name } of workers) lane(name).wake();
     if (!known) supersede(queue.layout, lane(address).dispatcher.vet(workers, message), 'vetted');
     // In a later turn, so that a long line of cancellations does not recurse.
     const dependents =
       rulesOf(message).exit === undefined && !message.retriedAs ? [] : this.#calendar.takeDependents(id);
-    if (dependents.length > 0) setImmediate(() => this.#loadAll(dependents, true));
+    if (dependents.length > 0) setImmediate(() => this.#refreshAll(dependents));
   }
 
   /** Reads a message if it is new or has changed. `force` brings it up to date even if not. */
@@ -115,7 +115,7 @@ export class Registry {
       const message = isListedOpen(layout, id) && readSound(layout, id);
       if (message) mend(layout, message);
     }
-    this.#loadAll([...overdue, ...this.#calendar.takeDue((id) => this.#known.has(id))], true);
+    this.#refreshAll([...overdue, ...this.#calendar.takeDue((id) => this.#known.has(id))]);
   }
 
   /** Mends the count of each address's waiting mail, which a crash can leave wrong. */
@@ -141,7 +141,7 @@ export class Registry {
     return readMessage(queue.layout, id);
   }
 
-  #loadAll(ids: string[], force: boolean): void {
-    for (const id of ids) this.load(id, force);
+  #refreshAll(ids: string[]): void {
+    for (const id of ids) this.load(id, true);
   }
 }

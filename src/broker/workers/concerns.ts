@@ -1,6 +1,6 @@
 // What needs a person, each with the command that resolves it.
 
-import type { Summary } from '../summary.ts';
+import type { Summary } from '../../message/summary.ts';
 import type { Status, WorkerStatus } from './status.ts';
 
 export interface Concern {

@@ -1,5 +1,5 @@
 import { writePause } from '../../store/notes.ts';
-import { ownName } from '../calls/enqueue.ts';
+import { ownName } from '../calls/sender.ts';
 import { dismissLimit } from '../panes/limits.ts';
 import { withPanes } from '../panes/panes.ts';
 import { type Queue, requireWorker } from '../queue.ts';

@@ -7,7 +7,7 @@ import { capturePane } from '../../tmux/panes.ts';
 import { TmuxError } from '../../tmux/server.ts';
 import { ownPane, socketPath } from '../../tmux/targets.ts';
 import { closePane, openWindow } from '../../tmux/windows.ts';
-import { ownWorker } from '../calls/enqueue.ts';
+import { ownWorker } from '../calls/sender.ts';
 import { foregroundOf, type Look, type Panes, withPanes } from '../panes/panes.ts';
 import type { Queue } from '../queue.ts';
 import { addWorker, type BindRequest, checkRequest, detectAgent } from './bind.ts';

@@ -1,6 +1,7 @@
 import type { PaneState } from '../../agents/driver.ts';
 import { deliveryOrder, isScheduled, passesTasks, workerOf } from '../../message/message.ts';
 import { isFinal, isInDoubt, rulesOf } from '../../message/states.ts';
+import type { Summary } from '../../message/summary.ts';
 import { isoTime } from '../../message/time.ts';
 import { keptDamage } from '../../store/disk/folders.ts';
 import { listDrops, listInboxes } from '../../store/intake/inbox.ts';
@@ -13,7 +14,7 @@ import { listMessages } from '../lookup.ts';
 import { type Look, type Panes, withPanes } from '../panes/panes.ts';
 import type { Queue } from '../queue.ts';
 import { rebindCommand, whyHeld } from '../reasons.ts';
-import { NO_WATCHER, notRegistered, type Summary, summariser } from '../summary.ts';
+import { NO_WATCHER, notRegistered, summariser } from '../summary.ts';
 import { type Concern, concernsOf } from './concerns.ts';
 
 /** `scheduled`: it waits for its `at` or `after`, and not for its worker. */

@@ -8,9 +8,9 @@ import { expiresAt, type Header, type Message, openMessage } from '../../message
 import { NAME } from '../../message/names.ts';
 import { fieldsOf, type Options, readOptions } from '../../message/options.ts';
 import { judgeSchedule, type Need, type Schedule } from '../../message/schedule.ts';
+import { summaryOf } from '../../message/summary.ts';
 import { isoTime } from '../../message/time.ts';
 import { headerOf } from '../../store/intake/accept.ts';
-import { cardOf } from '../../store/sharing/bulletins.ts';
 import {
   type Claim,
   claimSchema,
@@ -86,7 +86,7 @@ export class Ledger {
     if (!sent) return undefined;
     const message = openMessage(sent.header);
     const standing = (change: Partial<Message>, more?: Partial<Standing>): Standing => {
-      const result = cardOf({ ...message, ...change });
+      const result = summaryOf({ ...message, ...change });
       return { ...sent, steps: 0, result, ...(change.ready !== undefined && { ready: change.ready }), ...more };
     };
     if (claim) {

@@ -127,6 +127,7 @@ export function headerOf(arrival: Arrival, id: string): Header {
 }
 
 function sameMessage(known: Stored, header: Header): Stored {
+  // The ids can differ in case, on a file system that ignores it.
   if (known.digest === header.digest && known.id === header.id) return known;
   throw idTaken(header.id);
 }

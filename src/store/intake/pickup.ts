@@ -14,7 +14,7 @@ import { fingerprint } from '../disk/writers.ts';
 import type { Layout } from '../layout.ts';
 import { append, isKnownId, readMessage, reread, type Stored } from '../mail/journal.ts';
 import { publish, takeName } from '../mail/outbox.ts';
-import { retire } from '../mail/transition.ts';
+import { followUp } from '../mail/transition.ts';
 import { admitGuest, isGuestDrop, isOthersName, refuseHardLink } from '../sharing/guest-drop.ts';
 import { packetId, receiptOf, removeStub, withPacket } from '../sharing/packet.ts';
 import { type Arrival, acceptSteps } from './accept.ts';
@@ -78,7 +78,7 @@ export function finishPickup(layout: Layout, { drop, name, isRejected, ...taken 
     message = (!isKnown && append(layout, message, { type: 'alias', worker, name })) || message;
     takeName(layout, { worker, name }, message.id);
   }
-  message = retire(layout, publish(layout, message));
+  message = followUp(layout, publish(layout, message));
   removeStub(layout, worker, file);
   if (!isUnchanged(drop)) return message;
   if (isRejected) ifPresent(() => move(drop.path, keptPath(layout, drop, message.id)));

@@ -1,12 +1,14 @@
 // Markers mirror the journal. They are not synced: whoever next reads the journal mends them.
+
 import { chmodSync } from 'node:fs';
 import { basename } from 'node:path';
 import { outcomeText } from '../../message/message.ts';
 import { isFinal, STATE_NAMES, STATES } from '../../message/states.ts';
+import { summaryOf } from '../../message/summary.ts';
 import { withFinalNewline } from '../../message/text.ts';
 import { makeFolder, move, moveOver, readNote, remove, replaceFile, stageLike, statOf } from '../disk/files.ts';
 import type { Layout } from '../layout.ts';
-import { cardOf, postCurrent } from '../sharing/bulletins.ts';
+import { postCurrent } from '../sharing/bulletins.ts';
 import { ACCESS, hasMode, READABLE, shareOutbox } from '../sharing/share.ts';
 import { isCurrent, readSound, reread, type Stored } from './journal.ts';
 
@@ -91,7 +93,7 @@ function writeMarkers(layout: Layout, message: Stored, place: Place, written: Ma
   if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
   if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
   for (const state of outdatedStates(message)) remove(markerPath(layout, place, state));
-  if (isShared && write('json', `${JSON.stringify(cardOf(message))}\n`)) postCurrent(layout, message);
+  if (isShared && write('json', `${JSON.stringify(summaryOf(message))}\n`)) postCurrent(layout, message);
   write('status', statusLine(message));
   if (!owns(layout, message, place)) restoreName(layout, place);
 }

@@ -1,17 +1,13 @@
 // Brings one message up to date from the clock and the disk alone, so that no command depends on a watcher.
 
-import type { BigIntStats } from 'node:fs';
 import { formatDuration, pastTtl } from '../../message/duration.ts';
-import { LIMITS } from '../../message/limits.ts';
-import { deadlineAt, expiresAt, isScheduled, outcomeText } from '../../message/message.ts';
-import { isFinal, REPORTS, type Report, rulesOf } from '../../message/states.ts';
-import { readRegular, remove, statOf } from '../disk/files.ts';
-import { closedFiles, fingerprint } from '../disk/writers.ts';
+import { deadlineAt, expiresAt, isScheduled } from '../../message/message.ts';
+import { isFinal, rulesOf } from '../../message/states.ts';
 import type { Layout } from '../layout.ts';
 import { runningWatcher } from '../seat.ts';
 import { jobExitStatus, jobOutput } from './jobs.ts';
 import { append, reread, type Stored } from './journal.ts';
-import { markerPath } from './outbox.ts';
+import { markerReports } from './report-files.ts';
 import { scheduleOf } from './schedule.ts';
 import { type StateChange, transition } from './transition.ts';
 
@@ -33,14 +29,6 @@ export function refresh(layout: Layout, known: Stored): Stored {
   ];
   for (const change of changes) message = transition(layout, message, change) ?? reread(layout, message);
   return message;
-}
-
-/** Whether a worker has a marker file under way, which is not to be taken for silence. */
-export const hasUnreadReport = (layout: Layout, message: Stored): boolean => unreadMarkers(layout, message).length > 0;
-
-/** A marker that is there before the delivery is no report on it. */
-export function clearReports(layout: Layout, { worker, id }: Stored): void {
-  for (const state of REPORTS) remove(markerPath(layout, { worker, name: id }, state));
 }
 
 function followSchedule(layout: Layout, message: Stored): Stored {
@@ -88,35 +76,4 @@ function jobResult(layout: Layout, { id, attempt }: Stored): StateChange[] {
       ? { state: 'done', text, via: 'exit' }
       : { state: 'error', text, reason: `exit status ${status}`, via: 'exit' },
   ];
-}
-
-interface MarkerFile {
-  state: Report;
-  path: string;
-  stats: BigIntStats;
-  text: string;
-}
-
-function markerReports(layout: Layout, message: Stored): StateChange[] {
-  const isClosed = closedFiles();
-  return unreadMarkers(layout, message)
-    .filter(({ path, stats }) => isClosed(stats) && fingerprint(statOf(path)) === fingerprint(stats))
-    .sort((a, b) => Number(a.stats.ctimeNs - b.stats.ctimeNs))
-    .map(({ state, text }) => ({ state, text, via: 'file' }));
-}
-
-function unreadMarkers(layout: Layout, message: Stored): MarkerFile[] {
-  if (message.kind !== 'task' || !message.attempt) return [];
-  return REPORTS.flatMap((state) => {
-    const path = markerPath(layout, { worker: message.worker, name: message.id }, state);
-    const stats = statOf(path);
-    const text = stats && readRegular(path, LIMITS.messageBytes)?.toString().trimEnd();
-    return stats && text !== undefined ? { state, path, stats, text } : [];
-  }).filter((marker) => !isOwnMarker(message, marker));
-}
-
-/** swarmq writes the same files that workers do. Its own say what the journal says. */
-function isOwnMarker({ state, history }: Stored, marker: MarkerFile): boolean {
-  const said = history.filter((entry) => entry.state === marker.state && outcomeText(entry).trimEnd() === marker.text);
-  return said.length > 0 && (marker.state === state || Number(marker.stats.ctimeMs) <= (history.at(-1)?.at ?? 0));
 }

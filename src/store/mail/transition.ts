@@ -25,19 +25,19 @@ export function* transitionSteps(layout: Layout, message: Stored, change: StateC
   });
   // Whoever has written a later state writes the markers, once that is synced.
   if (!changed || reread(layout, changed).history.length > changed.history.length) return changed;
-  return yield* retireSteps(layout, publish(layout, changed));
+  return yield* followUpSteps(layout, publish(layout, changed));
 }
 
 /** Finishes what a crash left undone after a change reached the journal. */
 export function mend(layout: Layout, message: Stored): Stored {
   if (!isListedOpen(layout, message.id)) return message;
-  return retire(layout, isPublished(layout, message) ? message : publish(layout, message));
+  return followUp(layout, isPublished(layout, message) ? message : publish(layout, message));
 }
 
 /** What follows from a state, once its markers are written. */
-export const retire = (layout: Layout, message: Stored): Stored => runNow(retireSteps(layout, message));
+export const followUp = (layout: Layout, message: Stored): Stored => runNow(followUpSteps(layout, message));
 
-function* retireSteps(layout: Layout, message: Stored): Steps<Stored> {
+function* followUpSteps(layout: Layout, message: Stored): Steps<Stored> {
   notifyOfState(layout, message);
   if (!isFinal(message)) return message;
   removeJob(layout, message.id);

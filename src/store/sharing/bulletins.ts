@@ -1,9 +1,8 @@
 // What a shared outbox holds beside the markers, since a guest cannot read the store. None of it is a message's body.
 
 import { chmodSync, lutimesSync } from 'node:fs';
-import { expiresAt, type Message, workerOf } from '../../message/message.ts';
-import { isFinal, rulesOf } from '../../message/states.ts';
-import { isoTime } from '../../message/time.ts';
+import { type Message, workerOf } from '../../message/message.ts';
+import { rulesOf } from '../../message/states.ts';
 import { move, readNote, readRegular, remove, stage, statOf } from '../disk/files.ts';
 import type { Layout } from '../layout.ts';
 import { readLast } from '../notes.ts';
@@ -24,26 +23,6 @@ export interface Roster {
   /** Whom `--all` means. */
   agents: string[];
 }
-
-/** `<name>.json`: a message as `--json` prints it. */
-export const cardOf = (message: Message) => ({
-  id: message.id,
-  name: message.drop?.name ?? null,
-  worker: message.worker,
-  member: message.attempt?.worker ?? null,
-  kind: message.kind,
-  from: message.from,
-  priority: message.priority,
-  state: message.state,
-  final: isFinal(message),
-  reason: message.state === 'queued' ? 'it is waiting its turn' : message.reason,
-  text: message.text,
-  arrived: isoTime(message.arrived),
-  expires: Number.isFinite(expiresAt(message)) ? isoTime(expiresAt(message)) : null,
-  updated: isoTime(message.history.at(-1)?.at ?? message.arrived),
-});
-
-export type Card = ReturnType<typeof cardOf>;
 
 export function postRoster(layout: Layout, { workers, pools }: Config): void {
   const agents = [...workers.values()].filter(({ agent }) => agent !== 'shell').map(({ name }) => name);

@@ -1,13 +1,15 @@
 // A shared queue as a guest can see it: the outbox, and whether a file of a known name is still in an inbox.
+
 import { basename, extname } from 'node:path';
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { type Header, openMessage } from '../../message/message.ts';
 import { NAME } from '../../message/names.ts';
+import { type Summary, summaryOf } from '../../message/summary.ts';
 import { userName } from '../../system/users.ts';
 import { listFolder, parseRecord, readRegular, statOf, unless } from '../disk/files.ts';
 import type { Layout } from '../layout.ts';
 import type { DialogNote } from '../notes.ts';
-import { BULLETINS, type Card, cardOf, type Roster } from './bulletins.ts';
+import { BULLETINS, type Roster } from './bulletins.ts';
 import { stubPath } from './packet.ts';
 
 const PULSE_MS = 10_000;
@@ -27,11 +29,11 @@ export function readRoster(layout: Layout): Roster {
 export const isWatched = (layout: Layout): boolean =>
   Date.now() - Number(look(layout.outbox(BULLETINS.pulse))?.mtimeMs) < PULSE_MS;
 
-export const readCard = (layout: Layout, ref: string): Card | undefined =>
+export const readSummary = (layout: Layout, ref: string): Summary | undefined =>
   parseRecord(read(layout.outbox(`${ref}.json`)));
 
-export const readPointer = (layout: Layout, worker: string, which: 'last' | 'task'): Card | undefined =>
-  readCard(layout, read(layout.outbox(worker, BULLETINS[which])) ?? '');
+export const readPointer = (layout: Layout, worker: string, which: 'last' | 'task'): Summary | undefined =>
+  readSummary(layout, read(layout.outbox(worker, BULLETINS[which])) ?? '');
 
 export const readPostedDialog = (layout: Layout, worker: string): DialogNote | undefined =>
   parseRecord(read(layout.outbox(worker, BULLETINS.dialog)));
@@ -40,32 +42,36 @@ export const isInInbox = (layout: Layout, worker: string, file: string): boolean
   look(layout.inbox(worker, file)) !== undefined;
 
 /** What `ID` means. The inboxes are looked at first: a file leaves them only once it has its markers. */
-export function cardOfId(layout: Layout, id: string, only?: string): Card | undefined {
+export function cardOfId(layout: Layout, id: string, only?: string): Summary | undefined {
   if (!NAME.test(id)) return undefined;
   const workers = only ? [only] : listFolder(layout.outbox()).filter((name) => NAME.test(name));
   const [sent] = workers.flatMap((worker) => {
     const stats = look(stubPath(layout, worker, id));
-    return stats ? waitingCard({ id, worker, from: userName(Number(stats.uid)), arrived: Number(stats.ctimeMs) }) : [];
+    return stats
+      ? waitingSummary({ id, worker, from: userName(Number(stats.uid)), arrived: Number(stats.ctimeMs) })
+      : [];
   });
-  const cards = workers.flatMap((worker) => readCard(layout, `${worker}/${id}`) ?? []);
+  const summaries = workers.flatMap((worker) => readSummary(layout, `${worker}/${id}`) ?? []);
   // A packet that is rejected has an id of its own, and its markers under the one that it asked for.
-  return cards.find((card) => card.id === id) ?? sent ?? cards.find(({ state }) => state === 'rejected');
+  return summaries.find((summary) => summary.id === id) ?? sent ?? summaries.find(({ state }) => state === 'rejected');
 }
 
 /** What `WORKER/NAME` means. The name may have its extension. */
-export function cardOfName(layout: Layout, worker: string, name: string): Card | 'dropped' | undefined {
+export function cardOfName(layout: Layout, worker: string, name: string): Summary | 'dropped' | undefined {
   if (!NAME.test(worker) || name !== basename(name)) return undefined;
   if (EXTENSIONS.some((extension) => isInInbox(layout, worker, name + extension))) return 'dropped';
   return (
     cardOfId(layout, name, worker) ??
-    readCard(layout, `${worker}/${name}`) ??
-    readCard(layout, `${worker}/${basename(name, extname(name))}`)
+    readSummary(layout, `${worker}/${name}`) ??
+    readSummary(layout, `${worker}/${basename(name, extname(name))}`)
   );
 }
 
 /** Stands for a message until it is picked up. */
-export const waitingCard = (known: Pick<Header, 'id' | 'worker' | 'from' | 'arrived'> & Partial<Header>): Card => ({
-  ...cardOf(openMessage({ kind: 'task', priority: 'normal', ttl: null, digest: '', ...known })),
+export const waitingSummary = (
+  known: Pick<Header, 'id' | 'worker' | 'from' | 'arrived'> & Partial<Header>,
+): Summary => ({
+  ...summaryOf(openMessage({ kind: 'task', priority: 'normal', ttl: null, digest: '', ...known })),
   reason: 'it is in the inbox, and has yet to be picked up',
 });
 

@@ -10,7 +10,7 @@ import { readMessage } from '../mail/journal.ts';
 import { publish } from '../mail/outbox.ts';
 import type { Config } from '../settings/config.ts';
 import { postRoster } from './bulletins.ts';
-import { readCard } from './guest-view.ts';
+import { readSummary } from './guest-view.ts';
 import { ACCESS, grant, hasMode, READABLE, readShare, SELF } from './share.ts';
 
 /** With `isThorough` it believes no mode. False when a default ACL could not be set. */
@@ -57,9 +57,9 @@ function showMarkers(layout: Layout, worker: string): void {
     if (statOf(path)?.isFile()) ifPresent(() => chmodSync(path, READABLE));
     if (!file.endsWith('.status')) continue;
     const [state, id = ''] = readNote(path)?.trim().split(' ') ?? [];
-    const card = readCard(layout, `${worker}/${basename(file, '.status')}`);
+    const summary = readSummary(layout, `${worker}/${basename(file, '.status')}`);
     try {
-      const message = (card?.id !== id || card.state !== state) && readMessage(layout, id);
+      const message = (summary?.id !== id || summary.state !== state) && readMessage(layout, id);
       if (message) publish(layout, message);
     } catch (error) {
       // A damaged journal is for `status` to report.

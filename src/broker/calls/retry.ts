@@ -1,0 +1,39 @@
+import { EXIT, SwarmqError } from '../../message/errors.ts';
+import { OPTIONS, type OptionName, type Options } from '../../message/options.ts';
+import { attachmentsOf } from '../../store/mail/attachments.ts';
+import { readBody } from '../../store/mail/bodies.ts';
+import { append, isKnownId, type Stored } from '../../store/mail/journal.ts';
+import { findMessage } from '../lookup.ts';
+import type { Queue } from '../queue.ts';
+import { enqueue } from './enqueue.ts';
+
+/** The options that hold for one sending alone, or are worked out anew. */
+const ONCE = ['id', 'at', 'replace', 'after', 'notify'];
+const REPEATED = Object.keys(OPTIONS).filter((name) => !ONCE.includes(name)) as OptionName[];
+
+/** Makes a new message with an old one's content. */
+export function retry(queue: Queue, ref: string): Stored {
+  const old = findMessage(queue, ref);
+  const { id, worker, kind, state } = old;
+  if (state === 'queued')
+    throw new SwarmqError(`${id} is still queued`, 'Cancel it first, or it would go twice.', EXIT.refused);
+  if (kind === 'reply')
+    throw new SwarmqError(`${id} answered a question that may have closed`, 'Use `swarmq reply`.', EXIT.refused);
+  const { layout } = queue;
+  const body = readBody(layout, old);
+  if (body === '')
+    throw new SwarmqError(
+      `${id} was rejected before it was read`,
+      `Mend the file in ${layout.rejected(id)} and drop it again.`,
+      EXIT.refused,
+    );
+  const after = old.after?.filter((needed) => isKnownId(layout, needed)) ?? [];
+  const repeated: Options = Object.fromEntries(REPEATED.flatMap((name) => (name in old ? [[name, old[name]]] : [])));
+  const options = { ...repeated, notify: Boolean(old.notify), ...(after.length > 0 && { after }) };
+  const message = enqueue(queue, worker, body, options, {
+    attachments: attachmentsOf(layout, old),
+    remote: old.remote,
+  });
+  append(layout, old, { type: 'retried', as: message.id });
+  return message;
+}
