@@ -47,6 +47,9 @@ export async function waitAndPrint(
     say(`swarmq: a dialog blocks ${id}. Answer it with: swarmq reply ${id} --choose N --dialog ${token}`);
   if (dialogs.length > 0) return;
   const timedOut = exitCode === EXIT.timeout ? 'timed out; ' : '';
-  if (only && exitCode !== 0) say(`swarmq: ${timedOut}${only.id} is ${only.state}${only.reason && `: ${only.reason}`}`);
+  if (only?.state === 'help' && !timedOut)
+    say(`swarmq: ${only.id} asks for help. Answer it with: swarmq reply ${only.id} TEXT`);
+  else if (only && exitCode !== 0)
+    say(`swarmq: ${timedOut}${only.id} is ${only.state}${only.reason && `: ${only.reason}`}`);
   else if (timedOut) say('swarmq: timed out');
 }

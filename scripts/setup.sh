@@ -37,7 +37,8 @@ if [ "${1:-}" = --tests ]; then
 fi
 
 if ! cmp -s package-lock.json node_modules/.installed-from; then
-  npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2
+  # Two packages that work on Node 20 ask for 22, and npm would warn of each.
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2
   cp package-lock.json node_modules/.installed-from
 fi
 node scripts/build.js

@@ -2,6 +2,7 @@ import type { Reading } from '../agents/driver.ts';
 import { shellQuote } from '../message/text.ts';
 import type { ShownDialog } from '../store/notes.ts';
 import type { Worker } from '../store/settings/config.ts';
+import { socketPath } from '../tmux/targets.ts';
 
 const PHRASES: Record<string, string> = {
   draft: 'held by a draft',
@@ -28,8 +29,9 @@ export const whyHeld = (
 export const describeDialog = ({ text, options, token }: ShownDialog): string =>
   [text, ...options.map(({ number, label }) => `  ${number}. ${label}`), `dialog ${token}`].join('\n');
 
-export function rebindCommand({ name, agent, prompt, allow_shell, sideband }: Worker): string {
+export function rebindCommand({ name, socket, agent, prompt, allow_shell, sideband }: Worker): string {
   const flags = [
+    socket !== socketPath() && `--socket ${shellQuote(socket)}`,
     agent === 'shell' && '--agent shell',
     prompt !== undefined && `--prompt ${shellQuote(prompt)}`,
     allow_shell && '--allow-shell',

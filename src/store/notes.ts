@@ -18,6 +18,12 @@ export function writeHold(layout: Layout, worker: string, reason: string): void 
 export const readLast = (layout: Layout, worker: string, which: 'message' | 'task' = 'message'): Stored | undefined =>
   readSound(layout, readNote(layout.last(worker))?.split('\n')[which === 'task' ? 1 : 0]?.trim() ?? '');
 
+/** The task that a task's worker has been given since. What the pane asks is no longer the earlier one's. */
+export function laterTask(layout: Layout, task: Stored): Stored | undefined {
+  const last = readLast(layout, workerOf(task), 'task');
+  return last?.id === task.id ? undefined : last;
+}
+
 /** It is written at every delivery, and writing in place takes a tenth of the time that replacing does. */
 export function writeLast(layout: Layout, message: Stored): void {
   const line = `${message.id.padEnd(64)}\n`;

@@ -203,6 +203,22 @@ describe('a dialog', () => {
     expect(agent.choices()).toEqual([1]);
   });
 
+  test("of a later task is not answered by an earlier task's id, nor is its question", async ({ world }) => {
+    const agent = await openTask(world, { choosable: true, height: 60 });
+    await agent.order({ busy: false });
+    await world.reaches('w/job', 'unreported');
+    await world.ok('enqueue', 'w', 'Go on', '--id', 'later');
+    await world.reaches('w/later', 'delivered');
+    const refusal = { code: 4, stderr: expect.stringContaining('w has gone on to the task later') };
+    await agent.order({ dialog: true });
+    expect(await world.run('reply', 'job', '--choose', '1')).toMatchObject(refusal);
+    await agent.order({ dialog: false, busy: false, say: '[HELP] {id} Drop the database?' });
+    await world.reaches('w/later', 'help');
+    for (const flags of [[], ['--queue']])
+      expect(await world.run('reply', 'job', 'yes', ...flags)).toMatchObject(refusal);
+    expect([agent.choices(), agent.submitted().length]).toEqual([[], 2]);
+  });
+
   test('is not answered through copy mode, and none is where the pane is idle', async ({ world }) => {
     const agent = await world.agent('w', { choosable: true });
     expect((await world.run('reply', 'w', '--choose', '1')).code).toBe(4);

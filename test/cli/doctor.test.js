@@ -107,7 +107,8 @@ test('each binding that is broken is a fault', async ({ world, clinic }) => {
   const config = world.read('swarmq.yaml').replace(/(edited:[\s\S]*?program: )bash/, '$1zsh');
   world.write(world.path('swarmq.yaml'), config);
   const report = await clinic.doctor();
-  expect(report).toMatch(/^fault bindings: closed is gone.* => swarmq worker add closed --pane PANE --agent shell$/m);
+  const rebind = /^fault bindings: closed is gone.* => (.*)$/m.exec(report)[1].replaceAll("'", '');
+  expect(rebind).toBe(`swarmq worker add closed --pane PANE --socket ${world.socket} --agent shell`);
   expect(report).toMatch(/^fault bindings: left is gone: .* has left.* => Start its program again/m);
   expect(report).toMatch(/^fault bindings: edited is gone: .*lacks its mark/m);
 });

@@ -79,6 +79,15 @@ test('a reply that comes late does not land on a later question', async ({ world
   expect(agent.input()).not.toContain('To the first');
 });
 
+test("a reply to an unreported task does not land on the next task's question", async ({ world, net }) => {
+  const { agent } = await joined({ world, net }, { reply: '' });
+  await net.run('enqueue', 'a', 'Work', '--id', 'job', '--wait');
+  await agent.order({ reply: '[HELP] {id} Drop the database?' });
+  await net.run('enqueue', 'a', 'More', '--wait');
+  await net.reaches(await net.ok('reply', 'job', 'Yes, do', '--queue'), 'cancelled');
+  expect(agent.input()).not.toContain('Yes, do');
+});
+
 test('a dialog that blocks a task ends a wait, and cancel reaches a task that its host has', async ({ world, net }) => {
   const { agent } = await joined({ world, net }, { reply: null });
   await net.ok('enqueue', 'a', 'Work', '--id', 'job');

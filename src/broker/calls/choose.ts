@@ -1,16 +1,17 @@
 // Picks an option of an open dialog. Only a command does this, never the watcher: what is in the queue's folder, where
 // an agent can write, must not be able to approve anything.
+
 import type { DialogOption } from '../../agents/dialog.ts';
 import { EXIT, SwarmqError, shown } from '../../message/errors.ts';
 import { withLock } from '../../store/disk/lock.ts';
-import { writeChoice, writeDialog } from '../../store/notes.ts';
+import { laterTask, writeChoice, writeDialog } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import { lookUntil, pressIf } from '../panes/keys.ts';
 import { type Look, type OpenDialog, type Panes, withPanes } from '../panes/panes.ts';
 import type { Queue } from '../queue.ts';
 import { describeLook } from '../reasons.ts';
 import { Since } from '../since.ts';
-import { resolveTarget } from './reply.ts';
+import { hasGoneOn, resolveTarget } from './reply.ts';
 
 export interface Chosen {
   worker: string;
@@ -27,10 +28,12 @@ const CLOSE_MS = 3000;
 /** `choice` is an option's number or label. With `token`, any other dialog is refused. */
 export function choose(queue: Queue, target: string, choice: string, token?: string): Promise<Chosen> {
   const { layout } = queue;
-  const { worker } = resolveTarget(queue, target);
+  const { worker, task } = resolveTarget(queue, target);
   return withPanes(layout, async (panes) => {
     // Taken before the wait for the lock, so that two who answer one dialog do not answer two.
     const dialog = requireDialog(worker, await panes.look(worker), token);
+    const later = task && laterTask(layout, task);
+    if (later) throw refusal(hasGoneOn(worker, later));
     const { number, label } = findOption(dialog, choice);
     return withLock(layout.choices(worker.name), async () => {
       const hasClosed = await pick(panes, worker, dialog, number);

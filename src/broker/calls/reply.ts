@@ -1,7 +1,8 @@
 import { EXIT, SwarmqError } from '../../message/errors.ts';
 import { workerOf } from '../../message/message.ts';
-import { isFinal, isQuestion } from '../../message/states.ts';
+import { isFinal, isQuestion, rulesOf } from '../../message/states.ts';
 import type { Stored } from '../../store/mail/journal.ts';
+import { laterTask } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import { ownPane } from '../../tmux/targets.ts';
 import { currentMessage, findMessage } from '../lookup.ts';
@@ -41,6 +42,8 @@ export async function reply(
   const refuse = (cause: string): never => {
     throw new SwarmqError(cause, 'Nothing was sent.', EXIT.refused);
   };
+  const later = task && laterTask(queue.layout, task);
+  if (later && (question || rulesOf(later).holdsWorker)) refuse(hasGoneOn(worker, later));
   if (!takes(look, 'reply') && !options.queue) refuse(describeLook(worker.name, look));
   if (options.dialog !== undefined && options.dialog !== question) refuse(`${worker.name} is not at that question`);
 
@@ -57,6 +60,8 @@ export async function reply(
   const outcome = await deliverNow(queue, panes, worker, message, options.signal);
   return options.queue ? outcome : withdraw(queue, outcome, 'it was not to be queued');
 }
+
+export const hasGoneOn = ({ name }: Worker, { id }: Stored): string => `${name} has gone on to the task ${id}`;
 
 /** Whom `reply --all` means. */
 export async function everyWaiting(queue: Queue, panes: Panes): Promise<string[]> {

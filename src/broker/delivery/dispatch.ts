@@ -1,12 +1,12 @@
 // Sends one worker the next thing that it may have.
 
 import { isWaiting } from '../../message/message.ts';
-import { isFinal } from '../../message/states.ts';
+import { isFinal, rulesOf } from '../../message/states.ts';
 import { supersede } from '../../store/intake/replace.ts';
 import { readMessage, type Stored } from '../../store/mail/journal.ts';
 import { refresh } from '../../store/mail/refresh.ts';
 import { transition } from '../../store/mail/transition.ts';
-import { readLast } from '../../store/notes.ts';
+import { laterTask, readLast } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import type { Look } from '../panes/panes.ts';
 import { type Courier, deliver } from './deliver.ts';
@@ -117,7 +117,8 @@ export class Dispatcher {
   #isOutdated({ answers, arrived }: Stored): boolean {
     const task = answers?.task && readMessage(this.#courier.layout, answers.task);
     if (!task) return false;
-    if (isFinal(task)) return true;
+    const later = laterTask(this.#courier.layout, task);
+    if (isFinal(task) || (later && rulesOf(later).holdsWorker)) return true;
     if (answers.basis !== undefined) return answers.basis !== task.history.length;
     // Made before any question, it may answer the first, and no later one.
     const earlier = answers.seen ? task.history : task.history.slice(0, -1);

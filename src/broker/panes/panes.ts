@@ -111,7 +111,7 @@ export class Panes {
 
   /** Reads the screen and the processes. `depth` adds rows that have scrolled off. */
   async glance(worker: Worker, depth = 0): Promise<Look> {
-    const rebind = `bind it again with \`swarmq worker add ${worker.name}\``;
+    const rebind = `bind it again with the \`swarmq worker add ${worker.name}\` line that \`status\` prints`;
     try {
       const at = performance.now();
       const capture = await capturePane(this.server(worker.socket), worker.pane, depth);
