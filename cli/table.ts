@@ -1,5 +1,5 @@
-import Table from 'cli-table3';
 import colours from 'picocolors';
+import { columns } from '../src/agents/width.ts';
 import { formatDuration } from '../src/message/duration.ts';
 import { oneLine } from '../src/message/text.ts';
 
@@ -14,23 +14,19 @@ const STATE_COLOURS: [RegExp, (text: string) => string][] = [
   [/^(error|expired|rejected|gone)$/, red],
 ];
 
-const EDGES =
-  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
-const CHARS = { ...Object.fromEntries(EDGES.split(' ').map((edge) => [edge, ''])), middle: '  ' };
-const STYLE = { head: [], border: [], 'padding-left': 0, 'padding-right': 0, compact: true };
-// The library's layout takes time by the square of the rows.
-const PAGE_ROWS = 200;
-
+// Not cli-table3, whose layout takes time by the square of the rows.
 export function printTable(head: string[], rows: (string | number)[][]): void {
-  const paint = (cell: string, column: number): string =>
-    (head[column] === 'STATE' && STATE_COLOURS.find(([states]) => states.test(cell))?.[1](cell)) || cell;
-  for (let start = 0; start < rows.length; start += PAGE_ROWS) {
-    const table = new Table({ head: head.map((title) => bold(title)), chars: CHARS, style: STYLE });
-    table.push(
-      ...rows.slice(start, start + PAGE_ROWS).map((row) => row.map((cell, at) => paint(oneLine(`${cell}`), at))),
-    );
-    process.stdout.write(`${table.toString().replace(/ +$/gm, '')}\n`);
-  }
+  if (rows.length === 0) return;
+  const cells = [head, ...rows.map((row) => row.map((cell) => oneLine(`${cell}`)))];
+  const widths = head.map((_, at) => cells.reduce((most, row) => Math.max(most, columns(row[at] ?? '')), 0));
+  const paint = (cell: string, at: number): string =>
+    (head[at] === 'STATE' && STATE_COLOURS.find(([states]) => states.test(cell))?.[1](cell)) || cell;
+  const line = (row: string[], style: typeof paint): string =>
+    row
+      .map((cell, at) => style(cell, at) + ' '.repeat((widths[at] ?? 0) - columns(cell)))
+      .join('  ')
+      .trimEnd();
+  process.stdout.write(cells.map((row) => `${line(row, row === head ? bold : paint)}\n`).join(''));
 }
 
 export const age = (iso: string): string => formatDuration(Math.max(1000, Date.now() - Date.parse(iso)));

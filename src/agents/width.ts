@@ -4,7 +4,8 @@ import { eastAsianWidth } from 'get-east-asian-width';
 const widthOf = (char: string): number =>
   /[\p{Mn}\p{Me}\p{Cf}]/u.test(char) ? 0 : eastAsianWidth(char.codePointAt(0) as number);
 
-export const columns = (text: string): number => [...text].reduce((sum, char) => sum + widthOf(char), 0);
+export const columns = (text: string): number =>
+  /^[ -~]*$/.test(text) ? text.length : [...text].reduce((sum, char) => sum + widthOf(char), 0);
 
 /** Newer versions of tmux draw a joined or tinted emoji as one. */
 export const fewestColumns = (text: string): number => columns(text.replace(/\u200d.|\p{Emoji_Modifier}/gu, ''));
