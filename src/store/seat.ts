@@ -70,8 +70,9 @@ async function contend(layout: Layout, isBrief: boolean): Promise<Seat | undefin
   const options = { realpath: false, stale: STALE_MS, update: STALE_MS / 4, onCompromised };
   const release = await lockfile.lock(layout.watchers(self.lock), options);
 
-  const previous = readRecord(layout, latestNumber(layout));
-  const number = (previous?.number ?? latestNumber(layout)) + 1;
+  // From one listing: if a winner removes that record meanwhile, it has taken this very number, and the link fails.
+  const latest = latestNumber(layout);
+  const [previous, number] = [readRecord(layout, latest), latest + 1];
   const path = layout.watchers(String(number));
   const isVacant = !previous || !isAlive(layout, previous);
   const won =
