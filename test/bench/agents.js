@@ -107,7 +107,10 @@ async function timeDelivery(rig) {
   await trial(bySwarmq);
   frame = rig.received('Trial<0>')[0].trim();
   const works = async (send, times) => times === 0 || ((await trial(send)) && works(send, times - 1));
-  const least = async (gaps, rows) => ((await works(byHand(gaps[0], rows), 5)) ? gaps : least(gaps.slice(1), rows));
+  async function least(gaps, rows) {
+    if (gaps.length === 0) throw new Error(`By hand, no gap up to ${GAPS_MS.at(-1)} ms delivers the text five times.`);
+    return (await works(byHand(gaps[0], rows), 5)) ? gaps : least(gaps.slice(1), rows);
+  }
   const forOneLine = await least(GAPS_MS, 0);
   const [gap] = await least(forOneLine, 30);
 
