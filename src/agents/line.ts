@@ -13,13 +13,7 @@ export interface CursorLine {
 
 const squeeze = (text: string): string => text.replace(/\s+/g, '');
 
-/** The length that `squeeze` would give. It is asked of a whole screen at every look. */
-function inkOf(text: string): number {
-  if (/[^ -~]/.test(text)) return squeeze(text).length;
-  let count = 0;
-  for (let at = 0; at < text.length; at++) if (text[at] !== ' ') count++;
-  return count;
-}
+const inkOf = (text: string): number => squeeze(text).length;
 
 const cursorLines = new WeakMap<Screen, CursorLine>();
 
@@ -32,20 +26,17 @@ export function cursorLine(screen: Screen): CursorLine {
 function findCursorLine(screen: Screen): CursorLine {
   const [left, right] = screen.splitAtCursor();
   const after = right.trim() && isGhost(screen.cells(screen.cursorRow, left.length)) ? '' : right.trimEnd();
+  const { rows, cursorRow, source } = screen;
   // The two captures differ only in white space, so a count of all else finds the same place in both.
-  let remaining = [...screen.rows.slice(0, screen.cursorRow), left].reduce((sum, row) => sum + inkOf(row), 0);
-  for (const [index, line] of screen.source.lines.entries()) {
-    const size = inkOf(line);
-    if (remaining > size) {
-      remaining -= size;
-      continue;
-    }
-    const isSpaceWrapped = left === ' ' && followsFullRow(screen);
-    if (!left.trim() && !isSpaceWrapped) return { index: index + 1, before: left, after };
-    const start = new RegExp(`^(\\s*\\S){${remaining}}`).exec(line.replace(/[\ud800-\udfff]/g, '?'))?.[0] ?? '';
-    return { index, before: line.slice(0, start.length) + left.slice(left.trimEnd().length), after };
-  }
-  return { index: screen.source.lines.length, before: left, after };
+  let beyond = inkOf(rows.slice(cursorRow).join('')) - inkOf(left);
+  let index = source.lines.length - 1;
+  for (; index > 0 && inkOf(source.lines[index] as string) <= beyond; index--)
+    beyond -= inkOf(source.lines[index] as string);
+  if (!left.trim() && !(left === ' ' && followsFullRow(screen))) return { index: index + 1, before: left, after };
+  const line = source.lines[index] ?? '';
+  let end = line.length;
+  for (; end > 0 && (beyond > 0 || /\s/.test(line[end - 1] as string)); end--) beyond -= inkOf(line[end - 1] as string);
+  return { index, before: line.slice(0, end) + left.slice(left.trimEnd().length), after };
 }
 
 /** Whether all since the prompt is this parcel. A prompt's clock may have moved on. */

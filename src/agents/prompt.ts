@@ -13,6 +13,8 @@ export function promptDriver(pattern: string): Driver {
   return {
     isRunning: includesProgram,
     read: (screen) => readPrompt(screen, prompt, pattern),
+    // Only to tell a dim hint from typed text.
+    needsStyles: (screen) => screen.splitAtCursor()[1].trim() !== '',
     readsIn: (mode) => mode !== 'secret',
     pack,
     holds: (screen, parcel, _, seen) => lineHolds(screen, parcel, seen) && cursorLine(screen).after === '',
@@ -43,14 +45,17 @@ const MAX_PROMPT_LENGTH = 300;
 function readPrompt(screen: Screen, prompt: RegExp, pattern: string): Reading {
   const { before, after } = cursorLine(screen);
   const line = before + after;
-  const ends = Array.from({ length: Math.min(line.length, MAX_PROMPT_LENGTH) }, (_, at) => at + 1);
-  const promptEnds = ends.filter((end) => end < line.length && prompt.test(line.slice(0, end)));
+  const hasPrompt = (isEnd: (at: number) => boolean): boolean => {
+    for (let end = 1; end < line.length && end <= MAX_PROMPT_LENGTH; end++)
+      if (prompt.test(line.slice(0, end)) && isEnd(end)) return true;
+    return false;
+  };
   if (after === '' && prompt.test(before)) {
     // A draft can end as the prompt does: `> cat x > `.
-    const isDraft = promptEnds.some((end) => line[end - 1] === ' ' && line.slice(end).trim());
+    const isDraft = hasPrompt((end) => line[end - 1] === ' ' && line.slice(end).trim() !== '');
     return isDraft ? DRAFT : { ...IDLE, prompt: before };
   }
-  if (promptEnds.length > 0) return DRAFT;
+  if (hasPrompt(() => true)) return DRAFT;
   const reason = `its cursor line, ${shown(before)}, does not end in the prompt ${shown(pattern)}`;
   return { state: 'busy', rule: 'no-prompt', reason };
 }

@@ -100,4 +100,5 @@ export function isGhost(cells: Cell[]): boolean {
 }
 
 /** What survives drawing: programs wrap, indent and expand tabs, and terminals drop marks and symbols they lack. */
-export const essence = (text: string): string => text.normalize('NFKD').replace(/[^!-~\p{L}\p{N}]/gu, '');
+export const essence = (text: string): string =>
+  /^[ -~]*$/.test(text) ? text.replaceAll(' ', '') : text.normalize('NFKD').replace(/[^!-~\p{L}\p{N}]/gu, '');

@@ -29,25 +29,34 @@ const FORMATS = {
 
 export type Pane = Record<keyof typeof FORMATS, string>;
 
+const FIELDS = Object.keys(FORMATS) as (keyof Pane)[];
+const ALL_FORMATS = Object.values(FORMATS).join('\t');
+
 export interface Capture {
   pane: Pane;
-  /** The rows, with their attributes. */
+  /** The rows, with their attributes unless they were asked for plain. */
   rows: string[];
   /** The same text with wrapped rows joined. */
   lines: string[];
 }
 
 /** A pane's state, its screen and `depth` rows above that, at one instant. Undefined when there is no such pane. */
-export async function capturePane(server: TmuxServer, id: string, depth = 0): Promise<Capture | undefined> {
+export async function capturePane(
+  server: TmuxServer,
+  id: string,
+  depth = 0,
+  isPlain = false,
+): Promise<Capture | undefined> {
   const capture = ['capture-pane', '-p', '-S', String(-depth), '-t', id];
   try {
     const [rows = [], lines = [], fields = []] = await server.run(
-      [...capture, '-e', '-N'],
+      [...capture, '-N', ...(isPlain ? [] : ['-e'])],
       [...capture, '-J'],
-      ['display-message', '-p', '-t', id, Object.values(FORMATS).join('\t')],
+      ['display-message', '-p', '-t', id, ALL_FORMATS],
     );
     const values = fields.join('\n').split('\t');
-    const pane = Object.fromEntries(Object.keys(FORMATS).map((key, index) => [key, values[index] ?? ''])) as Pane;
+    const pane: Pane = { ...FORMATS };
+    for (const [index, field] of FIELDS.entries()) pane[field] = values[index] ?? '';
     return { pane, rows, lines };
   } catch (error) {
     if (error instanceof TmuxError && error.kind === 'refused') return undefined;

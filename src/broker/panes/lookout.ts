@@ -23,7 +23,7 @@ const NOISY_PAUSE_MS = 250;
 const SILENT_PAUSE_MS = 5000;
 const RESTING_MS = 300;
 const MODE_LIFE_MS = 60_000;
-const AHEAD_LIFE_MS = 20;
+const AHEAD_LIFE_MS = 100;
 
 export class Lookout {
   readonly #courier: Courier;

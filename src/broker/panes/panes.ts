@@ -89,6 +89,7 @@ export class Panes {
   readonly #connect: (socket: string) => TmuxServer;
   readonly #servers = new Map<string, TmuxServer>();
   readonly #drivers = new WeakMap<Worker, Driver>();
+  readonly #marks = new WeakMap<Worker, string>();
 
   constructor(layout: Layout, connect = (socket: string): TmuxServer => new OneShotClient(socket)) {
     this.#layout = layout;
@@ -114,9 +115,10 @@ export class Panes {
     const rebind = `bind it again with the \`swarmq worker add ${worker.name}\` line that \`status\` prints`;
     try {
       const at = performance.now();
-      const capture = await capturePane(this.server(worker.socket), worker.pane, depth);
+      const capture = await this.#capture(worker, depth);
       if (!capture) return gone('no-pane', `its pane ${worker.pane} is gone; ${rebind}`);
-      if (capture.pane.mark === markOf(this.#layout.root, worker)) return this.#interpret(worker, capture, at);
+      if (!this.#marks.has(worker)) this.#marks.set(worker, markOf(this.#layout.root, worker));
+      if (capture.pane.mark === this.#marks.get(worker)) return this.#interpret(worker, capture, at);
       return gone(
         'not-bound',
         `pane ${worker.pane} lacks its mark: tmux was restarted, or the binding was changed; ${rebind}`,
@@ -145,6 +147,13 @@ export class Panes {
   async close(): Promise<void> {
     this.terminals.close();
     await Promise.all([...this.#servers.values()].map((server) => server.close()));
+  }
+
+  async #capture(worker: Worker, depth: number): Promise<Capture | undefined> {
+    const server = this.server(worker.socket);
+    const needsStyles = this.knows(worker) ? this.driver(worker).needsStyles : undefined;
+    const capture = await capturePane(server, worker.pane, depth, needsStyles !== undefined);
+    return capture && needsStyles?.(screenOf(capture)) ? capturePane(server, worker.pane, depth) : capture;
   }
 
   #interpret(worker: Worker, capture: Capture, at: number): Look {

@@ -19,6 +19,7 @@ import {
   statOf,
   withFile,
 } from '../disk/files.ts';
+import { fileMemory } from '../disk/memory.ts';
 import type { Layout } from '../layout.ts';
 
 /** A message as read at one moment. */
@@ -29,9 +30,15 @@ export interface Stored extends Message {
 /** Room for many reports of the largest size. */
 const JOURNAL_BYTES = 256 * 1024 * 1024;
 
+const { remember, recall } = fileMemory<Stored>();
+
 export function readMessage(layout: Layout, id: string): Stored | undefined {
   if (!NAME.test(id)) return undefined;
-  const data = readRegular(layout.mail(id), JOURNAL_BYTES) ?? completeAcceptance(layout, id);
+  const path = layout.mail(id);
+  const stats = statOf(path);
+  const own = stats && recall(path, stats);
+  if (own) return own;
+  const data = (stats && readRegular(path, JOURNAL_BYTES)) ?? completeAcceptance(layout, id);
   return data && fold(id, data).message;
 }
 
@@ -53,11 +60,12 @@ export const isBeingAccepted = (layout: Layout, id: string): boolean => unsynced
 
 /** Stores a new message for good. Undefined when its id is taken. */
 export function* createJournal(layout: Layout, header: Header, first?: Change): Steps<Stored | undefined> {
-  const data = [header, ...(first ? [stamp(first)] : [])].map((record) => `${JSON.stringify(record)}\n`).join('');
+  const records = [header, ...(first ? [stamp(first)] : [])];
+  const data = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
   const staged = layout.tmp(nonce());
   let isLinked = false;
   try {
-    inFolder(staged, () => withFile(staged, 'wx', (fd) => fs.writeFileSync(fd, data)));
+    const stats = inFolder(staged, () => writeTo(staged, 'wx', data));
     yield staged;
     isLinked = linkOnce(staged, layout.open(header.id));
     if (!isLinked) return undefined;
@@ -66,7 +74,7 @@ export function* createJournal(layout: Layout, header: Header, first?: Change): 
     // A reader may have made this link for us, or an older message may own the id.
     const isOurs =
       linkOnce(staged, layout.mail(header.id)) || statOf(staged)?.ino === statOf(layout.mail(header.id))?.ino;
-    return isOurs ? fold(header.id, Buffer.from(data)).message : undefined;
+    return isOurs ? remember(layout.mail(header.id), stats, fold(header.id, data).message) : undefined;
   } finally {
     if (isLinked) unsynced.delete(layout.open(header.id));
     remove(staged);
@@ -98,17 +106,21 @@ function propose(layout: Layout, known: Stored, change: Change): Stored | undefi
   if (!expected) return undefined;
   // The leading line feed keeps this entry apart from one that a crash tore.
   const line = Buffer.from(`\n${JSON.stringify(entry)}\n`);
-  const write = (path: string): number =>
-    withFile(path, fs.constants.O_WRONLY | fs.constants.O_APPEND | CAREFULLY, (fd) => {
-      fs.writeFileSync(fd, line);
-      return fs.fstatSync(fd).size;
-    });
+  const write = (path: string): fs.BigIntStats =>
+    writeTo(path, fs.constants.O_WRONLY | fs.constants.O_APPEND | CAREFULLY, line);
   // Written by its name in open/, the change wakes whoever watches that folder.
-  const bytes = ifPresent(() => write(layout.open(message.id))) ?? write(layout.mail(message.id));
-  if (bytes === message.bytes + line.length) return { ...expected, bytes };
+  const stats = ifPresent(() => write(layout.open(message.id))) ?? write(layout.mail(message.id));
+  const bytes = Number(stats.size);
+  if (bytes === message.bytes + line.length) return remember(layout.mail(message.id), stats, { ...expected, bytes });
   const raced = fold(message.id, readRegular(layout.mail(message.id), JOURNAL_BYTES) ?? Buffer.alloc(0));
   return raced.counted.has(entry.nonce) ? raced.message : undefined;
 }
+
+const writeTo = (path: string, flags: number | string, data: Buffer): fs.BigIntStats =>
+  withFile(path, flags, (fd) => {
+    fs.writeFileSync(fd, data);
+    return fs.fstatSync(fd, { bigint: true });
+  });
 
 export const isKnownId = (layout: Layout, word: string): boolean =>
   NAME.test(word) && (statOf(layout.mail(word)) !== undefined || isListedOpen(layout, word));

@@ -92,15 +92,15 @@ function writeMarkers(layout: Layout, message: Stored, place: Place, written: Ma
 
   if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
   if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
-  for (const state of outdatedStates(message)) remove(markerPath(layout, place, state));
+  for (const state of outdatedStates(message, place)) remove(markerPath(layout, place, state));
   if (isShared && write('json', `${JSON.stringify(summaryOf(message))}\n`)) postCurrent(layout, message);
   write('status', statusLine(message));
   if (!owns(layout, message, place)) restoreName(layout, place);
 }
 
-// A marker of a state that the message has not been in is a report that is yet to be read.
-const outdatedStates = (message: Stored): string[] =>
-  (isFinal(message) ? STATE_NAMES : message.history.map(({ state }) => state)).filter(
+// Under its id, a marker of a state that the message has not been in is a report that is yet to be read.
+const outdatedStates = (message: Stored, { name }: Place): string[] =>
+  (isFinal(message) && name === message.id ? STATE_NAMES : message.history.map(({ state }) => state)).filter(
     (state) => state !== message.state && STATES[state].next.length > 0,
   );
 
