@@ -18,8 +18,7 @@ export const define = (program: Command): Command =>
     });
 
 async function watch(queue: Queue): Promise<void> {
-  // V8 would otherwise grow its nursery by some 40 MB at the first burst of mail, and keep that all night.
-  (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
+  (await import('../nursery.ts')).capNursery();
   const { signal, log } = asDaemon();
   const onReady = (): void => {
     log(`watching ${queue.layout.root}`);

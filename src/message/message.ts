@@ -189,6 +189,7 @@ export const workerOf = ({ worker, attempt }: Message): string => attempt?.worke
 export const outcomeText = ({ text, reason }: { text?: string; reason?: string }): string => text || reason || '';
 
 export const naturalOrder = (a: string, b: string): number => {
+  if (a === b) return 0;
   collator ??= new Intl.Collator('en', { numeric: true });
   return collator.compare(a, b);
 };

@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import type { Readable, Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { nonce } from '../message/names.ts';
 import { type Command, commandLine } from './quote.ts';
 import { type Block, replyReader } from './replies.ts';
@@ -72,9 +71,13 @@ export class ControlClient implements TmuxServer {
     const guard = client.stdio[3] as Writable;
     let complaint = '';
     const read = replyReader((block) => this.#client === client && this.#receive(block));
-    createInterface({ input: client.stdout as Readable }).on('line', (line) => {
-      if (line === 'no sessions') complaint += line;
-      read(line);
+    let rest = '';
+    // Only a line feed ends a line here. Node's readline also cuts at characters that a screen can hold.
+    client.stdout?.setEncoding('utf8').on('data', (text: string) => {
+      const lines = (rest + text).split('\n');
+      rest = lines.pop() as string;
+      if (lines.includes('no sessions')) complaint += 'no sessions';
+      lines.forEach(read);
     });
     client.stderr?.on('data', (data) => {
       complaint += data;

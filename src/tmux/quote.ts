@@ -1,8 +1,10 @@
 export type Command = string[];
 
+const OCTAL = Array.from({ length: 128 }, (_, code) => `\\${code.toString(8).padStart(3, '0')}`);
+
 /** One word of tmux's command language, byte for byte whatever it holds. */
 const quote = (word: string): string =>
-  `"${word.replace(/[^ -~\u0080-\uffff]|["\\$~]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`)}"`;
+  `"${word.replace(/[^ -~\u0080-\uffff]|["\\$~]/g, (char) => OCTAL[char.charCodeAt(0)] as string)}"`;
 
 /** Commands that the server runs in one go. A failure skips the rest. */
 export const commandLine = (commands: Command[]): string =>

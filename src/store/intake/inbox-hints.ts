@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { watch } from 'chokidar';
 import { statOf } from '../disk/files.ts';
 import { fingerprint } from '../disk/writers.ts';
@@ -26,7 +26,7 @@ export async function watchInboxes(layout: Layout, onActivity: (worker: string) 
     // Otherwise a name that is used again within 100 ms is reported late, as a change.
     atomic: false,
     // Only folders are tracked. The raw events name the files.
-    ignored: (path) => relative(layout.inbox(), path).includes(sep),
+    ignored: (path) => path.includes(sep, layout.inbox().length + 1),
   });
   watcher.on('raw', (event, name, details) => {
     const path = join((details as { watchedPath?: string }).watchedPath ?? '', name ?? '');

@@ -32,21 +32,23 @@ const JOURNAL_BYTES = 256 * 1024 * 1024;
 
 const { remember, recall } = fileMemory<Stored>();
 
-export function readMessage(layout: Layout, id: string): Stored | undefined {
-  if (!NAME.test(id)) return undefined;
-  const path = layout.mail(id);
-  const stats = statOf(path);
-  const own = stats && recall(path, stats);
-  if (own) return own;
-  const data = (stats && readRegular(path, JOURNAL_BYTES)) ?? completeAcceptance(layout, id);
-  return data && fold(id, data).message;
-}
+export const readMessage = (layout: Layout, id: string): Stored | undefined =>
+  NAME.test(id) ? readJournal(layout, id, statOf(layout.mail(id))) : undefined;
 
 export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean =>
   Number(statOf(layout.mail(id))?.size) === bytes;
 
-export const reread = (layout: Layout, message: Stored): Stored =>
-  isCurrent(layout, message) ? message : (readMessage(layout, message.id) ?? message);
+export function reread(layout: Layout, message: Stored): Stored {
+  const stats = statOf(layout.mail(message.id));
+  return Number(stats?.size) === message.bytes ? message : (readJournal(layout, message.id, stats) ?? message);
+}
+
+function readJournal(layout: Layout, id: string, stats: fs.BigIntStats | undefined): Stored | undefined {
+  const own = stats && recall(layout.mail(id), stats);
+  if (own) return own;
+  const data = (stats && readRegular(layout.mail(id), JOURNAL_BYTES)) ?? completeAcceptance(layout, id);
+  return data && fold(id, data).message;
+}
 
 export const openIds = (layout: Layout): string[] => listFolder(layout.open()).filter((id) => NAME.test(id));
 
