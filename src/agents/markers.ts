@@ -118,7 +118,7 @@ function withBrackets(line: string, id: string, { drops_brackets }: Dialect): st
   return name && word?.startsWith(id) ? `[${name}]${line.slice(name.length)}` : line;
 }
 
-const dedent = (row: string, indent: number): string => row.replace(new RegExp(`^ {0,${indent}}`), '').trimEnd();
+const dedent = (row: string, indent: number): string => row.slice(Math.min(indent, row.search(/[^ ]|$/))).trimEnd();
 
 function replyOf(rows: string[], { bullet }: Dialect): string {
   const bulleted = bullet && new RegExp(`^(\\s*)(?:${bullet.source})`, 'u');

@@ -8,7 +8,7 @@ export function layoutOf(root: string) {
   const under =
     (folder: string) =>
     (...parts: string[]): string =>
-      [base + folder, ...parts].join('/');
+      parts.reduce((path, part) => `${path}/${part}`, base + folder);
   return {
     root,
     config: join(root, CONFIG_FILE),

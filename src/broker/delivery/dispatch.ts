@@ -3,7 +3,7 @@
 import { isWaiting } from '../../message/message.ts';
 import { isFinal, rulesOf } from '../../message/states.ts';
 import { supersede } from '../../store/intake/replace.ts';
-import { readMessage, type Stored } from '../../store/mail/journal.ts';
+import { readMessage, reread, type Stored } from '../../store/mail/journal.ts';
 import { refresh } from '../../store/mail/refresh.ts';
 import { transition } from '../../store/mail/transition.ts';
 import { laterTask, readLast } from '../../store/notes.ts';
@@ -108,7 +108,8 @@ export class Dispatcher {
       this.taken = await deliver(this.#courier, worker, message, parcel, look);
     } finally {
       // However a delivery ends, the journal says what is left to do.
-      after = refresh(layout, message);
+      after = reread(layout, message);
+      if (after.state === 'queued') after = refresh(layout, after);
       this.#track(after);
     }
     return after;

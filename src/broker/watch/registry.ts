@@ -3,7 +3,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWaiting, workerOf } from '../../message/message.ts';
 import { isFinal, isReport, rulesOf, type State } from '../../message/states.ts';
-import { statOf } from '../../store/disk/files.ts';
+import { sizeOf } from '../../store/disk/files.ts';
 import { supersede } from '../../store/intake/replace.ts';
 import { setDepth } from '../../store/intake/tallies.ts';
 import {
@@ -78,9 +78,11 @@ export class Registry {
     const known = this.#known.get(id);
     if (stopping.aborted || (!known && (this.#changed.has(id) || isBeingAccepted(layout, id)))) return;
     try {
-      if (known ? !force && known.bytes === Number(statOf(layout.mail(id))?.size) : !isListedOpen(layout, id)) return;
+      if (known ? !force && known.bytes === sizeOf(layout.mail(id)) : !isListedOpen(layout, id)) return;
       const message = this.#read(id);
-      if (message) this.track(refresh(layout, known ? message : supersede(layout, mend(layout, message))));
+      // A delivery is under way, and its lane reads the reports.
+      if (known && message?.claim && !force) this.track(message);
+      else if (message) this.track(refresh(layout, known ? message : supersede(layout, mend(layout, message))));
     } catch (error) {
       complain(error);
     }

@@ -29,6 +29,9 @@ export const statOf = (path: string): fs.BigIntStats | undefined =>
 
 export const listFolder = (path: string): string[] => ifPresent(() => fs.readdirSync(path)) ?? [];
 
+export const sizeOf = (path: string): number | undefined =>
+  ifPresent(() => fs.lstatSync(path, { throwIfNoEntry: false }))?.size;
+
 export function remove(path: string): void {
   const stats = statOf(path);
   if (stats?.isDirectory()) fs.rmSync(path, { force: true, recursive: true });
@@ -118,7 +121,7 @@ export function stageLike<T>(layout: Layout, twin: string | undefined, data: str
   const staged = twin && layout.tmp(nonce());
   if (!staged || !unless([...ABSENT, 'EPERM'], () => linkOnce(twin, staged))) return stage(layout, data, false, place);
   try {
-    return Number(statOf(staged)?.size) === Buffer.byteLength(data) ? place(staged) : stage(layout, data, false, place);
+    return sizeOf(staged) === Buffer.byteLength(data) ? place(staged) : stage(layout, data, false, place);
   } finally {
     remove(staged);
   }

@@ -1,7 +1,7 @@
 // Counters that any process can raise with no lock: each is the size of a file. They are not synced, and the limits
 // that rest on them can be off by a few after a crash.
 import { constants, ftruncateSync } from 'node:fs';
-import { appendTo, CAREFULLY, inFolder, statOf, withFile } from '../disk/files.ts';
+import { appendTo, CAREFULLY, inFolder, sizeOf, withFile } from '../disk/files.ts';
 import type { Layout } from '../layout.ts';
 
 export function raise(path: string): void {
@@ -12,7 +12,7 @@ export function raise(path: string): void {
   }
 }
 
-export const countOf = (path: string): number => Number(statOf(path)?.size ?? 0);
+export const countOf = (path: string): number => sizeOf(path) ?? 0;
 
 export const countArrival = (layout: Layout, address: string): void => raise(layout.depths(`${address}.in`));
 

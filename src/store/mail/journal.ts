@@ -16,6 +16,7 @@ import {
   parseRecord,
   readRegular,
   remove,
+  sizeOf,
   statOf,
   withFile,
 } from '../disk/files.ts';
@@ -36,7 +37,7 @@ export const readMessage = (layout: Layout, id: string): Stored | undefined =>
   NAME.test(id) ? readJournal(layout, id, statOf(layout.mail(id))) : undefined;
 
 export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean =>
-  Number(statOf(layout.mail(id))?.size) === bytes;
+  sizeOf(layout.mail(id)) === bytes;
 
 export function reread(layout: Layout, message: Stored): Stored {
   const stats = statOf(layout.mail(message.id));
