@@ -4,7 +4,9 @@ const OCTAL = Array.from({ length: 128 }, (_, code) => `\\${code.toString(8).pad
 
 /** One word of tmux's command language, byte for byte whatever it holds. */
 const quote = (word: string): string =>
-  /^[\w-]+$/.test(word) ? word : `"${word.replace(/[^ -~\u0080-\uffff]|["\\$~]/g, (char) => OCTAL[char.charCodeAt(0)] as string)}"`;
+  /^[\w-]+$/.test(word)
+    ? word
+    : `"${word.replace(/[^ -~\u0080-\uffff]|["\\$~]/g, (char) => OCTAL[char.charCodeAt(0)] as string)}"`;
 
 /** Commands that the server runs in one go. A failure skips the rest. */
 export const commandLine = (commands: Command[]): string =>

@@ -1,6 +1,6 @@
 // One test for each row of the crash table in docs/storage.md, judged by what the pane received.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { expect } from 'vitest';
 import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
 import { test } from '../support/test.js';
@@ -119,4 +119,34 @@ test("a new watcher leaves the user's own buffer alone", async ({ world }) => {
   await world.watch();
   await world.reaches('w/job', 'done');
   expect([agent.submitted().length, world.buffers()]).toEqual([1, 'buffer0']);
+});
+
+test('a watcher that was replaced as it loaded a message does not claim it', async ({ world }) => {
+  const agent = await world.agent('w');
+  const frozen = await world.watch({ node: ['--import', new URL('../support/freeze.js', import.meta.url).href] });
+  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await until(() => world.buffers());
+  await world.ok('worker', 'pause', 'w');
+  for (const name of readdirSync(world.path('store/watchers'))) utimesSync(world.path('store/watchers', name), 1, 1);
+  await world.watch();
+  await until(() => !world.buffers());
+  frozen.child.kill('SIGCONT');
+  await frozen.done;
+  await world.ok('worker', 'resume', 'w');
+  await world.reaches('w/job', 'done');
+  expect(agent.submitted()).toHaveLength(1);
+});
+
+test('a dropped file that cannot go at once leaves no buffer behind', async ({ world }) => {
+  const agent = await world.agent('w');
+  await world.watch();
+  world.drop('w', 'first.md', 'First');
+  await world.reaches('w/first', 'done');
+  await agent.order({ busy: true });
+  world.drop('w', 'second.md', 'Second');
+  await world.held('w/second', /busy|working/);
+  await until(() => !world.buffers());
+  await agent.order({ busy: false });
+  await world.reaches('w/second', 'done');
+  expect([agent.submitted().length, world.buffers()]).toEqual([2, '']);
 });

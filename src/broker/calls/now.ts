@@ -7,9 +7,10 @@ import { ITS_TURN } from '../../message/summary.ts';
 import type { Stored } from '../../store/mail/journal.ts';
 import { refresh } from '../../store/mail/refresh.ts';
 import { readHold, readLast, readPause } from '../../store/notes.ts';
-import { takeSeat } from '../../store/seat.ts';
+import { type Seat, takeSeat } from '../../store/seat.ts';
 import type { Worker } from '../../store/settings/config.ts';
-import { type Courier, resume } from '../delivery/deliver.ts';
+import type { Courier } from '../delivery/courier.ts';
+import { resume } from '../delivery/deliver.ts';
 import { Dispatcher } from '../delivery/dispatch.ts';
 import { Lookout, PASSING_DOUBTS } from '../panes/lookout.ts';
 import { type Panes, takes } from '../panes/panes.ts';
@@ -40,7 +41,7 @@ export async function deliverNow(
   const hindered = new Since();
   for (const start = performance.now(); ; await sleep(POLL_MS, undefined, signal && { signal })) {
     const seat = await takeSeat(layout, true);
-    if (seat) return deliverAlone(queue, panes, worker, sent).finally(seat.leave);
+    if (seat) return deliverAlone(queue, panes, seat, worker, sent).finally(seat.leave);
     const message = refresh(layout, sent);
     if (message.state !== 'queued') return { message, isWatched: true };
     if (message.claim) continue;
@@ -59,12 +60,19 @@ export async function deliverNow(
   }
 }
 
-async function deliverAlone({ layout }: Queue, panes: Panes, worker: Worker, sent: Stored): Promise<Outcome> {
+async function deliverAlone(
+  { layout }: Queue,
+  panes: Panes,
+  seat: Seat,
+  worker: Worker,
+  sent: Stored,
+): Promise<Outcome> {
   const unfinished: Promise<unknown>[] = [];
   const courier: Courier = {
     layout,
     panes,
     signal: new AbortController().signal,
+    isSeated: seat.isHeld,
     finishLater: (work) => unfinished.push(work),
   };
   const finish = (): Promise<unknown> => Promise.all(unfinished);

@@ -1,31 +1,21 @@
 // Hands one message to an idle pane: claim it, check the pane, paste. `submit.ts` takes it from there.
 
-import type { Parcel } from '../../agents/driver.ts';
 import { readTurn } from '../../agents/markers.ts';
 import { sendsIn } from '../../agents/sideband.ts';
 import { type Claim, expiresAt } from '../../message/message.ts';
-import { digest, nonce } from '../../message/names.ts';
 import { runSoon } from '../../store/disk/durable.ts';
-import type { Layout } from '../../store/layout.ts';
 import { append, appendSteps, reread, type Stored } from '../../store/mail/journal.ts';
 import { clearReports } from '../../store/mail/report-files.ts';
 import { transition } from '../../store/mail/transition.ts';
 import type { Worker } from '../../store/settings/config.ts';
-import { Buffers, bufferPrefix, deleteBuffers } from '../../tmux/buffers.ts';
+import { Buffers } from '../../tmux/buffers.ts';
 import { capturePane } from '../../tmux/panes.ts';
 import { TmuxError } from '../../tmux/server.ts';
-import type { Look, Panes, View } from '../panes/panes.ts';
-import { packFor, provide } from './parcel.ts';
+import type { Look, View } from '../panes/panes.ts';
+import type { Courier } from './courier.ts';
+import type { Load } from './load.ts';
+import { packFor } from './parcel.ts';
 import { type Attempt, submit } from './submit.ts';
-
-export interface Courier {
-  layout: Layout;
-  panes: Panes;
-  /** Gives up on a delivery that is under way. */
-  signal: AbortSignal;
-  /** Sees to work that nothing has to wait for, such as writing markers. */
-  finishLater(work: Promise<unknown>): void;
-}
 
 /** An older look is taken again before the paste. Either way, tmux checks the cursor and the pane's mode as it pastes. */
 const FRESH_MS = 5;
@@ -34,28 +24,20 @@ const FRESH_MS = 5;
  * Delivers to a pane that was seen waiting. If the pane has changed by the time of the paste, the message stays queued.
  * Gives the look in which it was seen to be taken.
  */
-export async function deliver(
-  courier: Courier,
-  worker: Worker,
-  message: Stored,
-  parcel: Parcel,
-  seen: Look,
-): Promise<Look | undefined> {
+export async function deliver(courier: Courier, message: Stored, load: Load, seen: Look): Promise<Look | undefined> {
   const { layout, panes } = courier;
   const view = seen.view as View;
-  const claim = { ...claimFor(courier, worker, message, view), ...(parcel.form === 'answer' && { isAnswer: true }) };
-  const buffers = new Buffers(panes.server(worker.socket), claim.token);
+  const { worker, parcel, buffers } = load;
+  const start = performance.now();
+  const claim = claimFor(courier, load, message, view);
   // The terminal is asked while the disk is busy with the claim.
   const confirmed = panes.confirm(worker, seen);
-  provide(layout, message, parcel, view);
-  // The buffers come first: a claim whose buffers are missing means that they were pasted.
-  const start = performance.now();
-  await buffers.load(parcel.parts);
+  await load.isLoaded;
   // The pane is read again while the claim is synced, unless things are so slow that the look would be old by then.
   const [again, { state }, claimed] = await Promise.all([
     performance.now() - start < FRESH_MS / 2 ? panes.glance(worker) : seen,
     confirmed,
-    stake(layout, message, claim, buffers),
+    stake(courier, message, claim, buffers),
   ]);
   if (!claimed) return buffers.discard().then(() => undefined);
 
@@ -71,8 +53,14 @@ export async function deliver(
   return undefined;
 }
 
-async function stake(layout: Layout, message: Stored, claim: Claim, buffers: Buffers): Promise<Stored | undefined> {
-  if (Date.now() >= expiresAt(message)) return undefined;
+async function stake(
+  { layout, isSeated }: Courier,
+  message: Stored,
+  claim: Claim,
+  buffers: Buffers,
+): Promise<Stored | undefined> {
+  // A watcher that has taken over sweeps away the buffers that it finds with no claim.
+  if (Date.now() >= expiresAt(message) || !isSeated()) return undefined;
   const onWritten = (claimed: Stored): void => clearReports(layout, claimed);
   try {
     return await runSoon(appendSteps(layout, message, { type: 'claim', claim }, onWritten));
@@ -123,24 +111,18 @@ export async function resume(
   await submit(courier, attempt);
 }
 
-/** Deletes this queue's buffers that no claim refers to: a crash between loading and claiming leaves them. */
-export function sweepBuffers({ layout, panes }: Courier, socket: string, claims: Claim[]): Promise<void> {
-  const isClaimed = (name: string): boolean => claims.some(({ token }) => name.startsWith(bufferPrefix(token)));
-  return deleteBuffers(
-    panes.server(socket),
-    (name) => name.startsWith(bufferPrefix(queueTag(layout))) && !isClaimed(name),
-  );
-}
-
-const queueTag = ({ root }: Layout): string => digest(root).slice(0, 8);
-
-function claimFor({ layout, panes }: Courier, worker: Worker, { id, worker: address }: Stored, view: View): Claim {
+function claimFor(
+  { panes }: Courier,
+  { worker, parcel, token }: Load,
+  { id, worker: address }: Stored,
+  view: View,
+): Claim {
   const { dialect, transcript } = panes.driver(worker);
   const task = { id, pasted: '', stale: [], isOtherId: () => false };
   const isNamed = dialect && view.screen.rows.some((row) => row.includes(id));
   const stale = isNamed ? readTurn(transcript(view.screen, view.reading), task, dialect).markers : [];
   return {
-    token: `${queueTag(layout)}-${nonce()}`,
+    token,
     at: Date.now(),
     ...(address !== worker.name && { worker: worker.name }),
     socket: worker.socket,
@@ -151,5 +133,6 @@ function claimFor({ layout, panes }: Courier, worker: Worker, { id, worker: addr
       ...stale.map(({ line }) => line),
       ...(worker.sideband ? sendsIn(view.screen.rows.join('\n')).map(({ key }) => key) : []),
     ],
+    ...(parcel.form === 'answer' && { isAnswer: true }),
   };
 }

@@ -1,6 +1,8 @@
 // Sends one worker the next thing that it may have.
 
-import { isWaiting } from '../../message/message.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Parcel } from '../../agents/driver.ts';
+import { type Header, isWaiting } from '../../message/message.ts';
 import { isFinal, rulesOf } from '../../message/states.ts';
 import { supersede } from '../../store/intake/replace.ts';
 import { readMessage, reread, type Stored } from '../../store/mail/journal.ts';
@@ -8,11 +10,13 @@ import { refresh } from '../../store/mail/refresh.ts';
 import { transition } from '../../store/mail/transition.ts';
 import { laterTask, readLast } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
-import type { Look } from '../panes/panes.ts';
-import { type Courier, deliver } from './deliver.ts';
+import type { Look, View } from '../panes/panes.ts';
+import type { Courier } from './courier.ts';
+import { deliver } from './deliver.ts';
 import { clearCommand } from './errands.ts';
 import { stopTurn } from './interrupt.ts';
-import { packFor } from './parcel.ts';
+import { type Load, startLoad } from './load.ts';
+import { packFor, provide } from './parcel.ts';
 
 /** `turned-back`: the pane changed and nothing was sent. `cleared`: its conversation was, and the message is still to go. */
 export type Dispatched = 'sent' | 'cleared' | 'closed' | 'turned-back';
@@ -27,12 +31,26 @@ export class Dispatcher {
   /** The look in which the last message was seen to be taken. */
   taken: Look | undefined;
   #interruptedFor: string | undefined;
+  #early: Load | undefined;
   /** The question on the screen that each waiting reply belongs to. */
   #asked = new Map<string, string>();
 
   constructor(courier: Courier, track: (message: Stored) => void) {
     this.#courier = courier;
     this.#track = track;
+  }
+
+  /** Loads a message that is likely to go next, while its journal is still being synced. */
+  loadEarly(worker: Worker, header: Header): void {
+    const { layout, panes } = this.#courier;
+    const parcel = packFor(layout, worker, panes.driver(worker), header);
+    if ('parts' in parcel) this.#early ??= startLoad(this.#courier, worker, parcel);
+  }
+
+  /** Discards what was loaded early and has not gone. */
+  unload(): void {
+    if (this.#early) this.#courier.finishLater(this.#early.buffers.discard());
+    this.#early = undefined;
   }
 
   /** Closes a message that can never go to any of its workers, without waiting for its turn. */
@@ -105,7 +123,8 @@ export class Dispatcher {
     if ('refusal' in parcel) return this.#close(message, 'rejected', parcel.refusal);
     let after = message;
     try {
-      this.taken = await deliver(this.#courier, worker, message, parcel, look);
+      provide(layout, message, parcel, look.view as View);
+      this.taken = await deliver(this.#courier, message, this.#load(worker, parcel), look);
     } finally {
       // However a delivery ends, the journal says what is left to do.
       after = reread(layout, message);
@@ -113,6 +132,14 @@ export class Dispatcher {
       this.#track(after);
     }
     return after;
+  }
+
+  #load(worker: Worker, parcel: Parcel): Load {
+    const early = this.#early;
+    if (early?.worker !== worker || !isDeepStrictEqual(early.parcel, parcel))
+      return startLoad(this.#courier, worker, parcel);
+    this.#early = undefined;
+    return early;
   }
 
   #isOutdated({ answers, arrived }: Stored): boolean {

@@ -19,7 +19,7 @@ import type { TmuxServer } from '../../tmux/server.ts';
 import type { Look } from '../panes/panes.ts';
 import { describeLook } from '../reasons.ts';
 import { Since } from '../since.ts';
-import type { Courier } from './deliver.ts';
+import type { Courier } from './courier.ts';
 
 export interface Attempt {
   worker: Worker;

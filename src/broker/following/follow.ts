@@ -11,7 +11,7 @@ import { pastDeadline, refresh } from '../../store/mail/refresh.ts';
 import { hasUnreadReport } from '../../store/mail/report-files.ts';
 import { transition, transitionSteps } from '../../store/mail/transition.ts';
 import type { Worker } from '../../store/settings/config.ts';
-import type { Courier } from '../delivery/deliver.ts';
+import type { Courier } from '../delivery/courier.ts';
 import { SETTLING } from '../panes/lookout.ts';
 import type { Look } from '../panes/panes.ts';
 import type { Queue } from '../queue.ts';

@@ -26,6 +26,8 @@ const MODE_LIFE_MS = 60_000;
 const AHEAD_LIFE_MS = 100;
 
 export class Lookout {
+  /** The binding that was last looked at. */
+  worker: Worker | undefined;
   readonly #courier: Courier;
   readonly #idle = new Since();
   /** The process that has been seen to finish starting. */
@@ -107,7 +109,7 @@ export class Lookout {
     const ahead = this.#ahead && performance.now() - this.#ahead.at < AHEAD_LIFE_MS ? this.#ahead.glance : undefined;
     this.#ahead = undefined;
     const glance = (await ahead) ?? (await panes.glance(worker));
-    this.#view = glance.view;
+    [this.worker, this.#view] = [worker, glance.view];
     this.#activity.of(glance.view?.pane.activity);
     const shown = [glance.reason, glance.view?.pane.cursorX, ...(glance.view?.screen.rows ?? [])].join('\n');
     if (shown !== this.#shown) {

@@ -1,6 +1,7 @@
 // Empties the inboxes for the watcher, as files arrive.
 
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Header } from '../../message/message.ts';
 import { runTogether } from '../../store/disk/durable.ts';
 import { Batch, pickUpAll } from '../../store/intake/batch.ts';
 import { finishedDrops, listDrops, listInboxes } from '../../store/intake/inbox.ts';
@@ -11,8 +12,8 @@ import type { Queue } from '../queue.ts';
 
 export interface IntakeEvents {
   message(message: Stored): void;
-  /** Files have been found, and are about to be picked up. */
-  batchFound(worker: string): void;
+  /** Files have been found. For one that came alone, it is told again as its message is synced. */
+  coming(worker: string, header?: Header): void;
   /** A batch is in, so its worker may go on. Settles once that has had its chance. */
   batchDone(worker: string): Promise<void>;
   complain(error: unknown): void;
@@ -83,13 +84,15 @@ export class Intake {
     if (drops.length === 0) return false;
     const listedAt = performance.now();
     this.#inBatch.add(worker);
-    this.#events.batchFound(worker);
+    this.#events.coming(worker);
     let last: Taken[] = [];
     try {
       await nextTurn();
       await nextTurn();
       const finished = finishedDrops(drops, this.#hints?.wasRenamedIn, listedAt);
-      for (const batch = new Batch(this.#queue, finished); !batch.isDone && !this.#signal.aborted; ) {
+      const onNew = (header: Header): void => queueMicrotask(() => this.#events.coming(worker, header));
+      const store = finished.length === 1 ? { ...this.#queue, onNew } : this.#queue;
+      for (const batch = new Batch(store, finished); !batch.isDone && !this.#signal.aborted; ) {
         last = await this.#accept(batch);
         if (finished.length === 1) break;
         this.#finish(last.splice(0));

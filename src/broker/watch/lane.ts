@@ -1,12 +1,14 @@
 // One worker's loop. Lanes share nothing that waits, so a slow or stuck worker delays no other.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Header } from '../../message/message.ts';
 import { readSound, type Stored } from '../../store/mail/journal.ts';
 import { refresh } from '../../store/mail/refresh.ts';
 import { readPause } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import { Alarm } from '../alarm.ts';
-import { type Courier, resume } from '../delivery/deliver.ts';
+import type { Courier } from '../delivery/courier.ts';
+import { resume } from '../delivery/deliver.ts';
 import { Dispatcher } from '../delivery/dispatch.ts';
 import { resumeNote } from '../delivery/errands.ts';
 import { Herald } from '../following/herald.ts';
@@ -95,10 +97,13 @@ export class Lane {
     if (worker && !this.isActive && this.#herald.isDueForLook()) this.#herald.see(await courier.panes.glance(worker));
   }
 
-  /** Mail is on its way, so the pane can be read while that is written to disk. */
-  anticipate(): void {
+  /** Mail is on its way, so the pane can be read, and then its text loaded, while that is written to disk. */
+  anticipate(header?: Header): void {
     const worker = this.#context.queue.config.workers.get(this.name);
-    if (worker && !this.isActive) this.#lookout.lookAhead(worker);
+    // Only once a step has looked at this binding: its server is swept before that.
+    if (!worker || this.isActive || worker !== this.#lookout.worker) return;
+    if (header) this.dispatcher.loadEarly(worker, header);
+    else this.#lookout.lookAhead(worker);
   }
 
   /** Wakes the lane, and gives it a moment to act before the caller takes the processor again. */
@@ -114,7 +119,7 @@ export class Lane {
     for (let delay = Number.POSITIVE_INFINITY; ; ) {
       this.isActive = Number.isFinite(delay);
       await (delay === 0 ? nextTurn() : this.#sleep(delay));
-      if (stopping.aborted) return;
+      if (stopping.aborted) return this.dispatcher.unload();
       this.isActive = true;
       delay = await this.#step().catch((error) => {
         complain(error);
@@ -122,6 +127,7 @@ export class Lane {
         this.#lookout.stir();
         return RETRY_MS;
       });
+      this.dispatcher.unload();
       this.#stepped?.ring();
     }
   }

@@ -55,7 +55,8 @@ export class Registry {
     if (isFinal(message)) this.#known.delete(id);
     else this.#known.set(id, { bytes, state, address, holder });
     if (known ? known.state !== state : state === 'queued' || state === 'rejected') {
-      this.#log(`${holder} ${id} ${state}${reason && `: ${reason}`}`);
+      // In a later turn, so that a delivery does not wait for it.
+      setImmediate(this.#log, `${holder} ${id} ${state}${reason && `: ${reason}`}`);
     }
 
     const workers = workersAt(queue.config, address);

@@ -13,7 +13,8 @@ import { readConfig } from '../../store/settings/config.ts';
 import { ControlClient } from '../../tmux/control.ts';
 import { Alarm } from '../alarm.ts';
 import { complainer } from '../complaints.ts';
-import { type Courier, sweepBuffers } from '../delivery/deliver.ts';
+import type { Courier } from '../delivery/courier.ts';
+import { sweepBuffers } from '../delivery/load.ts';
 import { loadProfiles } from '../panes/drivers.ts';
 import { Panes } from '../panes/panes.ts';
 import { Tripwire } from '../panes/tripwire.ts';
@@ -88,7 +89,13 @@ class Watcher implements LaneContext {
 
   constructor(queue: Queue, panes: Panes, seat: Seat, options: WatchOptions) {
     this.queue = queue;
-    this.courier = { layout: queue.layout, panes, signal: this.#abandon.signal, finishLater: this.#finishLater };
+    this.courier = {
+      layout: queue.layout,
+      panes,
+      signal: this.#abandon.signal,
+      isSeated: seat.isHeld,
+      finishLater: this.#finishLater,
+    };
     this.tripwire = new Tripwire(panes);
     this.stopping = this.#stop.signal;
     this.#seat = seat;
@@ -97,7 +104,7 @@ class Watcher implements LaneContext {
     setMaxListeners(0, this.stopping);
     const events: IntakeEvents = {
       message: this.track,
-      batchFound: (worker) => this.#lanes.get(worker)?.anticipate(),
+      coming: (worker, header) => this.#guard(() => this.#lanes.get(worker)?.anticipate(header)),
       batchDone: async (worker) => {
         const members = this.queue.config.pools.get(worker)?.map(({ name }) => name) ?? [];
         await Promise.all([worker, ...members].map((name) => this.#lanes.get(name)?.hurry()));

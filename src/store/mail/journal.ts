@@ -36,8 +36,7 @@ const { remember, recall } = fileMemory<Stored>();
 export const readMessage = (layout: Layout, id: string): Stored | undefined =>
   NAME.test(id) ? readJournal(layout, id, statOf(layout.mail(id))) : undefined;
 
-export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean =>
-  sizeOf(layout.mail(id)) === bytes;
+export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean => sizeOf(layout.mail(id)) === bytes;
 
 export function reread(layout: Layout, message: Stored): Stored {
   const stats = statOf(layout.mail(message.id));
