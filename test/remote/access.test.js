@@ -61,7 +61,7 @@ test('a token works from the URL, a variable or a file, and is never printed', a
     net.run('status', '--login', 'hunter/2'),
     net.run(`--server=${url('hunter3')}`, 'status'),
   ]);
-  expect(outcomes).toMatchObject([
+  expect(outcomes, JSON.stringify(outcomes)).toMatchObject([
     { code: 0 },
     { code: 0 },
     failure('refused the credentials'),

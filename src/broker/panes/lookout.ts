@@ -4,7 +4,7 @@ import { readEvidence } from '../../store/mail/evidence.ts';
 import type { Stored } from '../../store/mail/journal.ts';
 import type { Worker } from '../../store/settings/config.ts';
 import type { Pane } from '../../tmux/panes.ts';
-import type { Courier } from '../delivery/deliver.ts';
+import type { Courier } from '../delivery/courier.ts';
 import { Since } from '../since.ts';
 import type { Look, View } from './panes.ts';
 

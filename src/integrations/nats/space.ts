@@ -8,8 +8,9 @@ import { type Access, splitServers } from './access.ts';
 import { connectTo, noJetStream } from './connect.ts';
 import { nats } from './load.ts';
 import { Objects } from './objects.ts';
-import { persist, steadily } from './patience.ts';
+import { persist } from './patience.ts';
 import { type Mail, word } from './records.ts';
+import { scanBucket } from './scan.ts';
 
 export interface Entry<T = unknown> {
   key: string;
@@ -104,11 +105,7 @@ export class Space {
 
   /** All the records whose keys match a pattern. */
   async scan<T>(key: string): Promise<Entry<T>[]> {
-    const entries = await persist(async () => {
-      const found = new Map<string, KvEntry>();
-      for await (const entry of steadily(await this.#records.history({ key }))) found.set(entry.key, entry);
-      return [...found.values()].filter(({ operation }) => operation === 'PUT');
-    });
+    const entries = await persist(() => scanBucket(this.manager, this.#records, this.names.records, key));
     return Promise.all(entries.map((entry) => this.#read<T>(entry)));
   }
 
