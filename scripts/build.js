@@ -62,8 +62,11 @@ const STEERING_APART = {
 };
 
 async function buildCli(outdir) {
-  const { outputFiles } = await build({ ...PROGRAM, entryPoints: ['cli/main.ts'], write: false });
-  const [{ text }] = outputFiles;
+  // Node reads ASCII in a quarter of the time. esbuild escapes all else but for raw templates and regular expressions.
+  const supported = { ...PROGRAM.supported, 'template-literal': false };
+  const { outputFiles } = await build({ ...PROGRAM, supported, entryPoints: ['cli/main.ts'], write: false });
+  const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped);
   const name = `cli-${createHash('sha256').update(text).digest('hex').slice(0, 12)}`;
   writeFileSync(`${outdir}/${name}.js`, `(function(require,__filename){${text}\n})`);
   execFileSync(process.execPath, ['scripts/precompile.js', resolve(outdir, `${name}.js`)], { stdio: 'pipe' });
