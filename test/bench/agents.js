@@ -8,19 +8,17 @@ import { until } from '../support/until.js';
 
 const TASKS = 100;
 const TRIALS = 40;
-/** Between paste and Enter. By hand, the least of these is used at which a short and a long text each arrive five times in five. */
+/** Between paste and Enter. By hand, the least of these is used at which the text arrives five times in five. */
 const GAPS_MS = [0, 10, 20, 30, 40, 50, 60, 70, 80, 100, 150];
 const DONE = say('[DONE] {id} ok');
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(AGENTS);
 installAgents(names);
-console.log(
-  'agent     done  once and whole  seconds  gap by hand  by hand  swarmq  added  over the one-line gap (medians, ms)',
-);
+console.log('agent     done  once and whole  seconds  gap by hand  by hand  swarmq  added (medians, ms)');
 for (const name of names) {
   const rig = await startRig(name);
   try {
-    const { gap, hand, hasty, ours } = await timeDelivery(rig);
+    const { gap, hand, ours } = await timeDelivery(rig);
     const { done, whole, seconds } = await runInARow(rig);
     const cells = [
       [done, 5],
@@ -30,7 +28,6 @@ for (const name of names) {
       [hand, 8],
       [ours, 7],
       [ours - hand, 6],
-      [ours - hasty, 22],
     ];
     console.log(name.padEnd(8), ...cells.map(([value, width]) => `${value}`.padStart(width)));
     if (done < TASKS || whole < TASKS || ours - hand > 50) process.exitCode = 1;
@@ -80,49 +77,46 @@ async function timeDelivery(rig) {
     project.drop('w', `trial${serial}.md`, `${word} ${DONE}`);
     return start;
   };
-  const byHand =
-    (gap, rows = 0) =>
-    (word) => {
-      const paste = [
-        'set-buffer',
-        '-b',
-        'hand',
-        frame.replace('Trial<0>', word + '\nA row.'.repeat(rows && rows + serial)),
-        ';',
-        'paste-buffer',
-        '-dpr',
-        '-b',
-        'hand',
-        '-t',
-        agent.pane,
-      ];
-      const enter = ['send-keys', '-t', agent.pane, 'Enter'];
-      const pause = gap ? ['run-shell', '-d', `${gap / 1000}`, ';'] : [];
-      const start = Date.now();
-      execFileSync('tmux', ['-S', lab.socket, ...paste, ';', ...pause, ...enter], { env: project.env });
-      return start;
-    };
+  const byHand = (gap) => (word) => {
+    const paste = [
+      'set-buffer',
+      '-b',
+      'hand',
+      frame.replace('Trial<0>', word),
+      ';',
+      'paste-buffer',
+      '-dpr',
+      '-b',
+      'hand',
+      '-t',
+      agent.pane,
+    ];
+    const enter = ['send-keys', '-t', agent.pane, 'Enter'];
+    const pause = gap ? ['run-shell', '-d', `${gap / 1000}`, ';'] : [];
+    const start = Date.now();
+    execFileSync('tmux', ['-S', lab.socket, ...paste, ';', ...pause, ...enter], { env: project.env });
+    return start;
+  };
 
   let frame;
   await trial(bySwarmq);
   frame = rig.received('Trial<0>')[0].trim();
   const works = async (send, times) => times === 0 || ((await trial(send)) && works(send, times - 1));
-  async function least(gaps, rows) {
-    if (gaps.length === 0) throw new Error(`By hand, no gap up to ${GAPS_MS.at(-1)} ms delivers the text five times.`);
-    return (await works(byHand(gaps[0], rows), 5)) ? gaps : least(gaps.slice(1), rows);
+  async function least([gap, ...longer]) {
+    if (gap === undefined) throw new Error(`By hand, no gap up to ${GAPS_MS.at(-1)} ms delivers the text five times.`);
+    return (await works(byHand(gap), 5)) ? gap : least(longer);
   }
-  const forOneLine = await least(GAPS_MS, 0);
-  const [gap] = await least(forOneLine, 30);
+  const gap = await least(GAPS_MS);
 
-  // Where a long text needs a longer gap, the gap that does for one line is timed too.
-  const arms = [bySwarmq, ...[...new Set([gap, forOneLine[0]])].map((each) => byHand(each))].map((send) => ({
-    send,
-    times: [],
-  }));
+  const arms = [bySwarmq, byHand(gap)].map((send) => ({ send, times: [] }));
   for (let index = 0; index < TRIALS; index++) {
     for (const { send, times } of index % 2 ? arms : arms.toReversed()) times.push(await trial(send));
   }
   const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-  const [hand, hasty = hand] = arms.slice(1).map(({ times }) => median(times.filter(Boolean)));
-  return { gap, hand, hasty, ours: median(arms[0].times.map((time) => time ?? Number.POSITIVE_INFINITY)) };
+  const [ours, hand] = arms.map(({ times }) => times);
+  return {
+    gap,
+    hand: median(hand.filter(Boolean)),
+    ours: median(ours.map((time) => time ?? Number.POSITIVE_INFINITY)),
+  };
 }
