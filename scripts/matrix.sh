@@ -13,7 +13,8 @@ fi
 
 # Prints a folder that holds the package's one program, and none of the tools that come with it.
 provide() {
-  prefix="${SWARMQ_MATRIX:-$PWD/.cache/matrix}/$1"
+  # `env` would take a program with = in its path for a variable.
+  prefix="${SWARMQ_MATRIX:-$PWD/.cache/matrix}/$(echo "$1" | tr = -)"
   if [ "$1" != system ] && [ ! -e "$prefix/only/$2" ]; then
     micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1" >&2
     mkdir -p "$prefix/only" && ln -s "$prefix/bin/$2" "$prefix/only/$2"
@@ -25,9 +26,12 @@ sh scripts/setup.sh --tests
 results=
 for pair in $pairs; do
   path="$(provide "${pair%,*}" tmux):$(provide "${pair#*,}" node):$PATH"
+  # The CLI starts from code that the same Node has compiled.
+  PATH=$path node scripts/build.js
   if PATH=$path node node_modules/vitest/vitest.mjs run --project core "$@"; then verdict=passed; else verdict=FAILED; fi
   results="$results$(PATH=$path tmux -V), Node $(PATH=$path node -v): $verdict
 "
 done
+node scripts/build.js
 printf %s "$results"
 case $results in *FAILED*) exit 1 ;; esac

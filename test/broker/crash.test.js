@@ -1,5 +1,6 @@
 // One test for each row of the crash table in docs/storage.md, judged by what the pane received.
 
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { expect } from 'vitest';
 import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
@@ -121,21 +122,27 @@ test("a new watcher leaves the user's own buffer alone", async ({ world }) => {
   expect([agent.submitted().length, world.buffers()]).toEqual([1, 'buffer0']);
 });
 
-test('a watcher that was replaced as it loaded a message does not claim it', async ({ world }) => {
-  const agent = await world.agent('w');
-  const frozen = await world.watch({ node: ['--import', new URL('../support/freeze.js', import.meta.url).href] });
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
-  await until(() => world.buffers());
-  await world.ok('worker', 'pause', 'w');
-  for (const name of readdirSync(world.path('store/watchers'))) utimesSync(world.path('store/watchers', name), 1, 1);
-  await world.watch();
-  await until(() => !world.buffers());
-  frozen.child.kill('SIGCONT');
-  await frozen.done;
-  await world.ok('worker', 'resume', 'w');
-  await world.reaches('w/job', 'done');
-  expect(agent.submitted()).toHaveLength(1);
-});
+test.for(['load', 'claim'])(
+  'a watcher that was replaced before its %s was done loses nothing',
+  async (FREEZE, { world }) => {
+    const agent = await world.agent('w');
+    const node = ['--import', new URL('../support/freeze.js', import.meta.url).href];
+    const frozen = await world.watch({ node, env: { FREEZE } });
+    await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+    await until(() => world.buffers() && /T/.test(execFileSync('ps', ['-o', 'stat=', '-p', `${frozen.child.pid}`])));
+    await world.ok('worker', 'pause', 'w');
+    for (const name of readdirSync(world.path('store/watchers'))) utimesSync(world.path('store/watchers', name), 1, 1);
+    await world.watch();
+    await until(() => !world.buffers());
+    await world.ok('stop');
+    frozen.child.kill('SIGCONT');
+    await frozen.done;
+    await world.ok('worker', 'resume', 'w');
+    await world.watch();
+    await world.reaches('w/job', 'done');
+    expect(agent.submitted()).toHaveLength(1);
+  },
+);
 
 test('a dropped file that cannot go at once leaves no buffer behind', async ({ world }) => {
   const agent = await world.agent('w');

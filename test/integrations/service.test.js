@@ -109,6 +109,8 @@ test('systemd accepts the unit, and reads its text as text', async ({ world, ski
   // Node's own path is odd too. A symlink would be resolved.
   const node = join(world.folder, ODD, 'node');
   if (spawnSync('ln', [process.execPath, node]).status !== 0) fs.copyFileSync(process.execPath, node);
+  // Some builds of Node find their libraries from their own place.
+  fs.symlinkSync(join(process.execPath, '../../lib'), join(world.folder, 'lib'));
   for (const program of [process.execPath, node]) {
     const file = join(world.folder, 'checked.service');
     world.write(

@@ -1,11 +1,24 @@
-// Loaded with --import, stops the process once it has asked tmux to load its first message.
+// Loaded with --import, stops the process once: after it has asked tmux to load a message, or as it writes the claim.
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { Socket } from 'node:net';
+
+let step = process.env.FREEZE;
+function freezeAt(now) {
+  if (step !== now) return;
+  step = undefined;
+  process.kill(process.pid, 'SIGSTOP');
+}
 
 const { write } = Socket.prototype;
 Socket.prototype.write = function (data, ...rest) {
-  const result = write.call(this, data, ...rest);
-  if (!String(data).startsWith('set-buffer')) return result;
-  Socket.prototype.write = write;
-  process.nextTick(() => process.kill(process.pid, 'SIGSTOP'));
-  return result;
+  if (String(data).startsWith('set-buffer')) process.nextTick(() => process.nextTick(freezeAt, 'load'));
+  return write.call(this, data, ...rest);
 };
+
+const { writeFileSync } = fs;
+fs.writeFileSync = (file, data, ...rest) => {
+  if (String(data).includes('"type":"claim"')) freezeAt('claim');
+  writeFileSync(file, data, ...rest);
+};
+syncBuiltinESMExports();

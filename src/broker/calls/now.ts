@@ -41,7 +41,8 @@ export async function deliverNow(
   const hindered = new Since();
   for (const start = performance.now(); ; await sleep(POLL_MS, undefined, signal && { signal })) {
     const seat = await takeSeat(layout, true);
-    if (seat) return deliverAlone(queue, panes, seat, worker, sent).finally(seat.leave);
+    const outcome = seat && (await deliverAlone(queue, panes, seat, worker, sent).finally(seat.leave));
+    if (outcome) return outcome;
     const message = refresh(layout, sent);
     if (message.state !== 'queued') return { message, isWatched: true };
     if (message.claim) continue;
@@ -60,13 +61,14 @@ export async function deliverNow(
   }
 }
 
+/** Undefined when a watcher has taken the seat meanwhile. */
 async function deliverAlone(
   { layout }: Queue,
   panes: Panes,
   seat: Seat,
   worker: Worker,
   sent: Stored,
-): Promise<Outcome> {
+): Promise<Outcome | undefined> {
   const unfinished: Promise<unknown>[] = [];
   const courier: Courier = {
     layout,
@@ -79,7 +81,7 @@ async function deliverAlone(
   const [lookout, dispatcher] = [new Lookout(courier), new Dispatcher(courier, () => undefined)];
   const last = readLast(layout, worker.name)?.history.find(({ token }) => token);
   if (last) lookout.noteDelivery(panes.driver(worker).settleMs - Math.abs(Date.now() - last.at));
-  for (const start = performance.now(); ; await sleep(POLL_MS)) {
+  for (const start = performance.now(); seat.isHeld(); await sleep(POLL_MS)) {
     const message = dispatcher.vet([worker], refresh(layout, sent));
     if (message.state !== 'queued') return { message, isWatched: false };
     if (message.claim) {
@@ -96,4 +98,5 @@ async function deliverAlone(
       return { message, held: whyHeld(worker.name, { pause, look }) || 'its pane keeps changing', isWatched: false };
     }
   }
+  return undefined;
 }

@@ -61,9 +61,15 @@ async function stake(
 ): Promise<Stored | undefined> {
   // A watcher that has taken over sweeps away the buffers that it finds with no claim.
   if (Date.now() >= expiresAt(message) || !isSeated()) return undefined;
-  const onWritten = (claimed: Stored): void => clearReports(layout, claimed);
+  let isLate = false;
+  const onWritten = (claimed: Stored): void => {
+    isLate = !isSeated();
+    if (isLate) append(layout, claimed, { type: 'release', token: claim.token });
+    else clearReports(layout, claimed);
+  };
   try {
-    return await runSoon(appendSteps(layout, message, { type: 'claim', claim }, onWritten));
+    const claimed = await runSoon(appendSteps(layout, message, { type: 'claim', claim }, onWritten));
+    return isLate ? undefined : claimed;
   } catch (error) {
     // Under a claim that stands, the buffers are the proof that nothing was sent.
     if (reread(layout, message).claim?.token !== claim.token) await buffers.discard();

@@ -23,7 +23,9 @@ const NOISY_PAUSE_MS = 250;
 const SILENT_PAUSE_MS = 5000;
 const RESTING_MS = 300;
 const MODE_LIFE_MS = 60_000;
-const AHEAD_LIFE_MS = 100;
+/** A look ahead has the terminal's mode, which the delivery goes by. */
+const AHEAD_LIFE_MS = 20;
+const SEEN_LIFE_MS = 100;
 
 export class Lookout {
   /** The binding that was last looked at. */
@@ -40,7 +42,7 @@ export class Lookout {
   #shown: string | undefined;
   #confirmed: { at: number; look: Look } | undefined;
   #view: View | undefined;
-  #ahead: { at: number; glance: Promise<Look | undefined> } | undefined;
+  #ahead: { until: number; glance: Promise<Look | undefined> } | undefined;
 
   constructor(courier: Courier) {
     this.#courier = courier;
@@ -77,7 +79,8 @@ export class Lookout {
 
   /** Some agents look idle for a moment after Enter. A worker that had answered by the time it was `seen` needs no other look. */
   noteDelivery(settleMs: number, seen?: Look): void {
-    if (seen?.state === 'idle') this.#ahead = { at: performance.now(), glance: Promise.resolve(seen) };
+    if (seen?.state === 'idle')
+      this.#ahead = { until: performance.now() + SEEN_LIFE_MS, glance: Promise.resolve(seen) };
     this.stir();
     this.#deliveredAt = performance.now();
     this.#unsettledUntil = this.#deliveredAt + settleMs;
@@ -100,13 +103,13 @@ export class Lookout {
     if (tty === undefined) return;
     const [glance, mode] = [panes.glance(worker), panes.terminals.mode(tty)];
     const withMode = (look: Look): Look => (look.view?.pane.tty === tty ? { ...look, mode } : look);
-    this.#ahead = { at: performance.now(), glance: glance.then(withMode, () => undefined) };
+    this.#ahead = { until: performance.now() + AHEAD_LIFE_MS, glance: glance.then(withMode, () => undefined) };
   }
 
   /** `isHasty` believes an idle screen without asking the terminal, for a caller that will ask before it acts. */
   async look(worker: Worker, isHasty: boolean, task: Stored | undefined): Promise<Look> {
     const { panes } = this.#courier;
-    const ahead = this.#ahead && performance.now() - this.#ahead.at < AHEAD_LIFE_MS ? this.#ahead.glance : undefined;
+    const ahead = this.#ahead && performance.now() < this.#ahead.until ? this.#ahead.glance : undefined;
     this.#ahead = undefined;
     const glance = (await ahead) ?? (await panes.glance(worker));
     [this.worker, this.#view] = [worker, glance.view];
@@ -120,7 +123,7 @@ export class Lookout {
     if (doubt) return { ...glance, ...doubt };
     if (glance.state === 'idle' ? isHasty : this.calmMs < 100) return glance;
 
-    // The terminal's mode costs a process. The longer a screen has stood, the less likely that is to change under it.
+    // The terminal's mode can cost a process. The longer a screen has stood, the less likely that is to change under it.
     const life = Math.min(MODE_LIFE_MS, this.calmMs / 2);
     if (!this.#confirmed || performance.now() - this.#confirmed.at > life) {
       const asked = {

@@ -131,7 +131,7 @@ export class Panes {
     }
   }
 
-  /** Adds the terminal's mode, which costs a process, and which alone tells a password prompt. */
+  /** Adds the terminal's mode, which can cost a process, and which alone tells a password prompt. */
   async confirm(worker: Worker, look: Look): Promise<Look> {
     if (!look.view || look.state === 'gone' || OBSTACLES.some(([, { rule }]) => rule === look.rule)) return look;
     const mode = await (look.mode ?? this.terminals.mode(look.view.pane.tty));
