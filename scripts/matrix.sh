@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 command -v micromamba >/dev/null 2>&1 || { echo 'This needs micromamba.' >&2; exit 1; }
 
-pairs='system,nodejs=20 tmux=3.2a,nodejs=22 tmux,nodejs=24'
+pairs='tmux=3.2a,nodejs=22 tmux,nodejs=24 system,nodejs=20'
 if [ "${1:-}" = --full ]; then
   shift
   pairs=$(for tmux in system tmux=3.2a tmux; do for node in 20 22 24; do echo "$tmux,nodejs=$node"; done; done)
