@@ -16,7 +16,7 @@ export class Alarm {
           signal?.removeEventListener('abort', wake);
           resolve();
         };
-        const timer = Number.isFinite(ms) ? setTimeout(wake, ms) : undefined;
+        const timer = Number.isFinite(ms) ? setTimeout(wake, Math.max(0, ms)) : undefined;
         signal?.addEventListener('abort', wake);
         this.#wake = wake;
       });

@@ -136,7 +136,7 @@ test("the manual's permissions are enough, and let no sender write a result", as
   await net.reaches('slow', 'delivered');
   for (const line of ['status', 'list', 'poll sh', 'reply slow yes --queue', 'cancel slow'])
     await net.ok(...line.split(' '));
-  expect(bridge.output.stderr.trim().split('\n')).toHaveLength(1);
+  expect(bridge.output.stderr.trim().split('\n')).toEqual([expect.stringContaining('bridging')]);
 
   const sender = await connect({ servers: `127.0.0.1:${port}`, user: 'sender', pass: 'secret' });
   for (const subject of [

@@ -21,8 +21,12 @@ export class World extends Project {
   }
 
   open(command, { width = 100, height = 30, name } = {}) {
-    const size = ['-x', `${width}`, '-y', `${height}`, ...(name ? ['-s', name] : [])];
-    return this.tmux('new-session', '-d', ...size, '-PF#{pane_id}', ...command);
+    const size = ['-x', `${width}`, '-y', `${height}`];
+    const flags = ['-d', ...size, ...(name ? ['-s', name] : []), '-PF#{pane_id} #{pane_width}'];
+    const [pane, given] = this.tmux('new-session', ...flags, ...command).split(' ');
+    // tmux 3.2 makes it 80 columns wide, whatever is asked.
+    if (Number(given) !== width) this.tmux('resize-window', '-t', pane, ...size);
+    return pane;
   }
 
   screen(pane) {

@@ -24,6 +24,7 @@ test.for(['works', 'fails'])(
     const ask = () => Promise.all([...ttys, '/dev/null', join(world.folder, 'gone')].map((tty) => probe.mode(tty)));
     const answers = await Promise.all(Array.from({ length: 10 }, ask));
     probe.close();
+    vi.unstubAllEnvs();
     expect(answers).toEqual(Array(10).fill([...Object.keys(SETTINGS), undefined, undefined]));
   },
 );

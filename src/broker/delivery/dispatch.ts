@@ -1,6 +1,5 @@
 // Sends one worker the next thing that it may have.
 
-import { isDeepStrictEqual } from 'node:util';
 import type { Parcel } from '../../agents/driver.ts';
 import { type Header, isWaiting } from '../../message/message.ts';
 import { isFinal, rulesOf } from '../../message/states.ts';
@@ -136,7 +135,7 @@ export class Dispatcher {
 
   #load(worker: Worker, parcel: Parcel): Load {
     const early = this.#early;
-    if (early?.worker !== worker || !isDeepStrictEqual(early.parcel, parcel))
+    if (early?.worker !== worker || JSON.stringify(early.parcel) !== JSON.stringify(parcel))
       return startLoad(this.#courier, worker, parcel);
     this.#early = undefined;
     return early;

@@ -1,12 +1,13 @@
 // Work that must reach the disk in a certain order is written once, as steps that yield each path to be synced. A command
 // runs the steps straight through. The watcher lets other work go on meanwhile, and syncs for many at once.
 import { closeSync, constants, fsync, openSync } from 'node:fs';
-import { promisify } from 'node:util';
 import { CAREFULLY, syncPath } from './files.ts';
 
 export type Steps<T> = Generator<string, T, void>;
 
-const syncFile = promisify(fsync);
+// From Node 22, importing node:util for its promisify would open the stderr of a program that uses the library.
+const syncFile = (fd: number): Promise<void> =>
+  new Promise((resolve, reject) => fsync(fd, (error) => (error ? reject(error) : resolve())));
 
 export function runNow<T>(steps: Steps<T>): T {
   for (let step = steps.next(); ; ) {
