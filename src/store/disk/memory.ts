@@ -1,5 +1,6 @@
 // Spares a process from reading back what it has just written.
 import type { BigIntStats } from 'node:fs';
+import { fingerprint } from './writers.ts';
 
 export interface FileMemory<T> {
   /** `stats` are the file's, taken when it held just what `value` stands for. */
@@ -12,17 +13,17 @@ const FILES = 256;
 const FILE_BYTES = 8192;
 
 export function fileMemory<T>(): FileMemory<T> {
-  const kept = new Map<string, Pick<BigIntStats, 'ino' | 'size' | 'mtimeNs'> & { value: T }>();
+  const kept = new Map<string, { fingerprint: string; value: T }>();
   return {
-    remember(path, { ino, size, mtimeNs }, value) {
+    remember(path, stats, value) {
       kept.delete(path);
-      if (Number(size) <= FILE_BYTES) kept.set(path, { ino, size, mtimeNs, value });
+      if (Number(stats.size) <= FILE_BYTES) kept.set(path, { fingerprint: fingerprint(stats), value });
       if (kept.size > FILES) kept.delete(kept.keys().next().value as string);
       return value;
     },
-    recall(path, { ino, size, mtimeNs }) {
+    recall(path, stats) {
       const known = kept.get(path);
-      return known?.ino === ino && known.size === size && known.mtimeNs === mtimeNs ? known.value : undefined;
+      return known?.fingerprint === fingerprint(stats) ? known.value : undefined;
     },
   };
 }
