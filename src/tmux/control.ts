@@ -10,8 +10,9 @@ import { ANSWER_MS, clientEnv, explainExit, noAnswer, TmuxError, type TmuxServer
 const ATTACH = ['-N', '-u', '-C', 'attach-session', '-E', '-f', 'no-output,ignore-size'];
 
 // A control client whose parent dies with a reply pending hangs for ever, and keeps a new server from starting. The
-// subshell kills it when descriptor 3 closes without a word, which is when this process has died.
-const GUARDED = '(read -r _ <&3 || kill -9 $$) >/dev/null 2>&1 & exec tmux "$@" 3<&-';
+// subshell kills it when descriptor 3 closes without a word, which is when this process has died. It lets it
+// finish connecting first: a server up to 3.6 crashes if one dies halfway.
+const GUARDED = '(read -r _ <&3 || { sleep 0.05; kill -9 $$; }) >/dev/null 2>&1 & exec tmux "$@" 3<&-';
 
 interface Request {
   sentinel: string;
@@ -20,7 +21,7 @@ interface Request {
   reject(error: TmuxError): void;
 }
 
-/** The watcher's control-mode connection to a tmux server. It is made on first use, and again after it drops. */
+/** One control-mode client of a tmux server. */
 export class ControlClient implements TmuxServer {
   readonly socket: string;
   #client: ChildProcess | undefined;
@@ -29,10 +30,15 @@ export class ControlClient implements TmuxServer {
 
   constructor(socket: string) {
     this.socket = socket;
+    this.#client = this.#attach();
+  }
+
+  get isOpen(): boolean {
+    return this.#client !== undefined;
   }
 
   async run(...commands: Command[]): Promise<string[][]> {
-    this.#client ??= this.#attach();
+    if (!this.#client) throw explainExit(this.socket, null, '');
     // How many replies a line gets depends on failures and conditions, so a second line marks the end.
     const sentinel = nonce();
     const { stdin } = this.#client;

@@ -1,15 +1,15 @@
-// How commands reach tmux. They must not use control mode: up to 3.6, a server crashes if it has news for control
-// clients, such as that one has left, while another is connecting.
+// How commands reach tmux. They must not use control mode, which is not safe to enter at any moment: see connection.ts.
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { nonce } from '../message/names.ts';
 import { type Command, commandLine } from './quote.ts';
 import { ANSWER_MS, clientEnv, explainExit, noAnswer, TmuxError, type TmuxServer } from './server.ts';
 
-/** Starts one tmux for all the requests that are made in a turn of the event loop. */
+/** Starts one tmux for all the requests that are made in a turn of the event loop, or while the last one runs. */
 export class OneShotClient implements TmuxServer {
   readonly socket: string;
   #batch: { lines: string[]; answer: Promise<Answer> } | undefined;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(socket: string) {
     this.socket = socket;
@@ -31,16 +31,17 @@ export class OneShotClient implements TmuxServer {
   }
 
   async close(): Promise<void> {
-    await this.#batch?.answer;
+    await this.#last;
   }
 
   #startBatch(): { lines: string[]; answer: Promise<Answer> } {
     const lines: string[] = [];
-    const answer = new Promise(setImmediate).then(() => {
+    const answer = Promise.all([this.#last, new Promise(setImmediate)]).then(() => {
       this.#batch = undefined;
       // A script that a crash cuts short lacks its end, and none of it runs.
       return runScript(this.socket, `%if 1\n${lines.join('\n')}\n%endif\n`);
     });
+    this.#last = answer.catch(() => undefined);
     return { lines, answer };
   }
 }

@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
+import { restlessTmux } from '../support/restless.js';
 import { until } from '../support/until.js';
 import { isAlive } from '../support/world.js';
 
@@ -24,9 +25,17 @@ export const KILLS = {
     await round.busyFor(round.random.upTo(400));
   },
 
+  async 'kill while it has no control client'(round) {
+    const tmux = restlessTmux(round.world);
+    tmux.stir();
+    await round.replaceWatcher(tmux, false);
+    await round.progress(2);
+    await round.busyFor(round.random.upTo(400));
+  },
+
   async 'kill as it starts'(round) {
     await round.replaceWatcher({}, false);
-    await sleep(round.random.upTo(250));
+    await sleep(round.random.upTo(800));
   },
 };
 

@@ -51,6 +51,8 @@ class Round {
     if (this.watcher?.child.kill('SIGKILL')) this.kills++;
     await this.watcher?.done;
     this.watcher = waitsForIt ? await this.world.watch(options) : this.world.start(['watch'], options);
+    // No mail moves before that.
+    if (waitsForIt) await until(() => this.world.tmux('list-clients'));
     return this.watcher;
   }
 
