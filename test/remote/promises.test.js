@@ -70,9 +70,10 @@ test('a pool spans hosts, and a host pulls a task only when it has a free member
   for (const priority of ['low', 'normal', 'high'])
     await net.ok('enqueue', 'pool', 'Work', '--id', priority, '--priority', priority);
   await net.held('low', /free member/);
-  expect((await net.json('status')).pools).toMatchObject([
-    { name: 'pool', queued: 3, members: expect.arrayContaining(['one', 'two']) },
-  ]);
+  // A host's last word can be from before it delivered its task.
+  await expect
+    .poll(async () => (await net.json('status')).pools, { timeout: 20_000 })
+    .toMatchObject([{ name: 'pool', queued: 3, members: expect.arrayContaining(['one', 'two']) }]);
   for (const machine of [world, other]) expect(await machine.json('list')).toHaveLength(1);
 
   await two.order({ busy: false, reply: '[DONE] {id} ok', say: '[DONE] {id} ok' });
