@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
@@ -127,4 +127,15 @@ test('a watcher that loses its place with no successor fails, and one that is st
   const second = await world.watch();
   await world.ok('stop');
   expect((await second.done).code).toBe(0);
+});
+
+test('with no file events at all, a drop is found in each of many inboxes', async ({ world }) => {
+  const names = Array.from({ length: 50 }, (_, n) => `w${10 + n}`);
+  for (const name of names) mkdirSync(world.path('inbox', name));
+  await world.watch(world.deafness(Number.POSITIVE_INFINITY));
+  // The first is found only when the last of the inboxes has its turn.
+  for (const group of [names.slice(-1), names.slice(0, -1)]) {
+    for (const name of group) world.drop(name, 'job.md', 'Do the job');
+    for (const name of group) await world.reaches(`${name}/job`, 'queued');
+  }
 });

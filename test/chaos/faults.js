@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { crashing, ENQUEUE_STEPS, WATCHER_STEPS } from '../support/crash-steps.js';
 import { restlessTmux } from '../support/restless.js';
 import { until } from '../support/until.js';
@@ -130,7 +129,7 @@ export const MISHAPS = {
   'drop file events': [
     500,
     async (round) => {
-      await round.replaceWatcher({ node: ['--import', fileURLToPath(new URL('deaf.js', import.meta.url))] });
+      await round.replaceWatcher(round.world.deafness(3));
       await round.progress(60);
     },
   ],

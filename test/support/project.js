@@ -70,6 +70,14 @@ export class Project {
     return { set, node: ['--import', fileURLToPath(new URL('clock.js', import.meta.url))], env: { CLOCK } };
   }
 
+  /** The same, for a process that hears only one in so many file events. */
+  deafness(oneIn) {
+    return {
+      node: ['--import', fileURLToPath(new URL('deaf.js', import.meta.url))],
+      env: { HEARS_ONE_IN: `${oneIn}` },
+    };
+  }
+
   path(...parts) {
     return join(this.root, ...parts);
   }

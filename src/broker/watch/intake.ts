@@ -4,8 +4,9 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Header } from '../../message/message.ts';
 import { runTogether } from '../../store/disk/durable.ts';
 import { Batch, pickUpAll } from '../../store/intake/batch.ts';
-import { finishedDrops, listDrops, listInboxes } from '../../store/intake/inbox.ts';
+import { finishedDrops, listDrops } from '../../store/intake/inbox.ts';
 import { type InboxHints, watchInboxes } from '../../store/intake/inbox-hints.ts';
+import { InboxRounds } from '../../store/intake/inbox-rounds.ts';
 import { displacedDrops, finishPickup, type Taken } from '../../store/intake/pickup.ts';
 import type { Stored } from '../../store/mail/journal.ts';
 import type { Queue } from '../queue.ts';
@@ -22,7 +23,7 @@ export interface IntakeEvents {
 /** How often to look whether a file's writer has finished. Closing a file raises no event. */
 const WRITER_POLL_MS = 50;
 /** These share their syncs. More would keep other workers' mail waiting. */
-const FILES_AT_ONCE = 8;
+const FILES_AT_ONCE = 32;
 
 export class Intake {
   readonly #queue: Queue;
@@ -30,23 +31,25 @@ export class Intake {
   readonly #signal: AbortSignal;
   readonly #draining = new Map<string, { again: boolean; done: Promise<void> }>();
   readonly #inBatch = new Set<string>();
+  readonly #rounds: InboxRounds;
   #hints: InboxHints | undefined;
 
   constructor(queue: Queue, events: IntakeEvents, signal: AbortSignal) {
     this.#queue = queue;
     this.#events = events;
     this.#signal = signal;
+    this.#rounds = new InboxRounds(queue.layout);
   }
 
   async start(): Promise<void> {
     this.#hints = await watchInboxes(this.#queue.layout, (worker) => this.#drain(worker));
   }
 
-  /** Looks at every inbox, for what no event announced. */
-  scan(): void {
+  /** Looks for what no event announced. */
+  scan(addresses: string[]): void {
     const { layout } = this.#queue;
     pickUpAll(this.#queue, finishedDrops(displacedDrops(layout)));
-    for (const worker of listInboxes(layout).workers) this.#drain(worker);
+    for (const worker of this.#rounds.next(addresses)) this.#drain(worker);
   }
 
   isPickingUp(worker: string): boolean {

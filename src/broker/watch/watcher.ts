@@ -3,7 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import { describeError, EXIT, SwarmqError } from '../../message/errors.ts';
 import { changeDetector } from '../../store/disk/changes.ts';
-import { makeFolder, statOf, sweepStaged } from '../../store/disk/files.ts';
+import { makeFolder, sweepStaged } from '../../store/disk/files.ts';
 import { mendFolders } from '../../store/disk/folders.ts';
 import { FolderHints } from '../../store/disk/hints.ts';
 import { rotateEvents } from '../../store/events.ts';
@@ -192,16 +192,17 @@ class Watcher implements LaneContext {
     this.#hints.watch(layout.watchers(), (name) => name.endsWith('.lock') || this.#alarm.ring());
     this.#hints.watch(layout.paused(), (name) => this.#lanes.get(name)?.wake());
     this.#hints.watch(layout.root, () => this.#alarm.ring());
+    const mayBeNew = this.#hasChanged(layout.outbox());
     for (const name of this.#addresses) {
-      if (!statOf(layout.inbox(name))) makeFolder(layout.inbox(name));
-      this.#hints.watch(layout.outbox(name), (file) => this.#registry.onMarker(file));
+      if (mayBeNew || !this.#hints.has(layout.outbox(name)))
+        this.#hints.watch(layout.outbox(name), (file) => this.#registry.onMarker(file));
       this.lane(name).callOn().catch(this.complain);
     }
 
     if (performance.now() >= this.#nextReconcile && this.#hasChanged(layout.open()))
       this.#finishLater(this.#reconcile());
     this.#registry.tick([...this.#lanes.values()].flatMap(({ mailbox }) => mailbox.overdue(Date.now())));
-    this.#intake.scan();
+    this.#intake.scan(this.#addresses);
     rotateEvents(layout);
   }
 

@@ -25,6 +25,10 @@ export class FolderHints {
     }
   }
 
+  has(folder: string): boolean {
+    return this.#watched.has(folder);
+  }
+
   close(): void {
     for (const { watcher } of this.#watched.values()) watcher.close();
     this.#watched.clear();
