@@ -1,6 +1,6 @@
 // What the benchmarks share: workers that cost next to nothing, and ways to measure.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, renameSync, watch, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -14,13 +14,20 @@ export const at = (list, share = 0.5) => list.toSorted((a, b) => a - b)[Math.cei
 
 export const now = () => Number(process.hrtime.bigint()) / 1e6;
 
+const worlds = [];
+// Only at the very end: ext4 with no journal is slow to make files for minutes after many were deleted.
+process.on('exit', () => {
+  for (const { folder } of worlds) rmSync(folder, { recursive: true, force: true });
+});
+
 export async function withWorld(use) {
   const world = new World();
+  worlds.push(world);
   try {
     await world.ok('init');
     return await use(world);
   } finally {
-    await world.close();
+    await world.end();
   }
 }
 

@@ -105,13 +105,18 @@ export class World extends Project {
     await until(() => !isAlive(pid));
   }
 
-  async close() {
+  /** Ends its programs, and leaves its files. */
+  async end() {
     await super.close();
     try {
       this.tmux('kill-server');
     } catch {
       // The test never started a server, or ended it.
     }
+  }
+
+  async close() {
+    await this.end();
     // Unlike rmSync, this lists the folder again at each retry, and so finds what a dying program wrote.
     await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
