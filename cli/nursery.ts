@@ -11,5 +11,7 @@ export function capNursery(): void {
   new PerformanceObserver(() => {
     const size = getHeapSpaceStatistics().find((space) => space.space_name === 'new_space')?.space_size ?? 0;
     setFlagsFromString(`--semi-space-growth-factor=${size < MOST_BYTES ? 2 : 1}`);
+    // One so small is swept sooner than a helper thread can be woken.
+    setFlagsFromString('--no-parallel-scavenge');
   }).observe({ type: 'gc' });
 }

@@ -1,7 +1,7 @@
 // Bundles the CLI, the hook and the library. Programs are CommonJS, one file each, which Node starts much sooner.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { writeLicences, writeProfiles } from './extras.js';
@@ -35,6 +35,17 @@ const LAZY_BUILTINS = {
   },
 };
 
+// V8 takes ten times as long over `{ ...a, b }` as over an object that does not open with a spread, and gives each result
+// a shape of its own, which slows all that reads it. Only for the path of a message: other folders hold code as text.
+const PLAIN_SPREADS = {
+  name: 'plain-spreads',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /src\/(agents|broker|message|store)\/.*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/\{(?=\s+\.\.\.[\w(])/g, '{ __proto__: Object.prototype,'),
+      loader: 'ts',
+    })),
+};
+
 const PROGRAM = {
   ...COMMON,
   format: 'cjs',
@@ -42,7 +53,7 @@ const PROGRAM = {
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '$url' },
   banner: { js: "'use strict';const $url=require('node:url').pathToFileURL(__filename).href;" },
-  plugins: [LAZY_BUILTINS],
+  plugins: [LAZY_BUILTINS, PLAIN_SPREADS],
 };
 
 const LIBRARY = {

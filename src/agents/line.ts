@@ -11,6 +11,9 @@ export interface CursorLine {
   after: string;
 }
 
+/** A prompt's numbers can have grown since it was seen. */
+const PROMPT_SLACK = 64;
+
 const squeeze = (text: string): string => text.replace(/\s+/g, '');
 
 const inkOf = (text: string): number => squeeze(text).length;
@@ -44,8 +47,8 @@ export function lineHolds(screen: Screen, { parts }: Parcel, prompt: string): bo
   const [left] = screen.splitAtCursor();
   const endsAtMargin = left === '' && followsFullRow(screen);
   if (!left.trim() && !endsAtMargin) return false;
-  const shown = essence(screen.rows.slice(0, screen.cursorRow).join('') + left);
   const text = essence(parts.join(''));
+  const shown = upToCursor(screen, left, text.length + 2 * prompt.length + PROMPT_SLACK);
   const hasScrolled = screen.source.cursorY === screen.source.height - 1 && shown.length < text.length + prompt.length;
   if (hasScrolled && shown.length < text.length) return shown !== '' && text.endsWith(shown);
   if (!shown.endsWith(text) || (text === '' && cursorLine(screen).before === prompt)) return false;
@@ -54,6 +57,13 @@ export function lineHolds(screen: Screen, { parts }: Parcel, prompt: string): bo
     string,
   ];
   return lead.endsWith(expected) || (hasScrolled && expected.endsWith(lead));
+}
+
+/** The essence of the screen's last `count` characters before the cursor, or a few more. */
+function upToCursor({ rows, cursorRow }: Screen, left: string, count: number): string {
+  let shown = essence(left);
+  for (let row = cursorRow - 1; row >= 0 && shown.length < count; row--) shown = essence(rows[row] ?? '') + shown;
+  return shown;
 }
 
 /** The cursor has left the line that held the parcel. */

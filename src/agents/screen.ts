@@ -101,4 +101,4 @@ export function isGhost(cells: Cell[]): boolean {
 
 /** What survives drawing: programs wrap, indent and expand tabs, and terminals drop marks and symbols they lack. */
 export const essence = (text: string): string =>
-  /^[ -~]*$/.test(text) ? text.replace(/ +/g, '') : text.normalize('NFKD').replace(/[^!-~\p{L}\p{N}]/gu, '');
+  /^[ -~]*$/.test(text) ? text.replaceAll(' ', '') : text.normalize('NFKD').replace(/[^!-~\p{L}\p{N}]/gu, '');

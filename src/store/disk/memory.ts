@@ -1,9 +1,9 @@
-// Spares a process from reading back what it has just written.
+// Spares a process from reading again what it has just written or read.
 import type { BigIntStats } from 'node:fs';
 import { fingerprint } from './writers.ts';
 
 export interface FileMemory<T> {
-  /** `stats` are the file's, taken when it held just what `value` stands for. */
+  /** `stats` are the file's, taken when it held just what `value` stands for, or before that. */
   remember(path: string, stats: BigIntStats, value: T): T;
   /** Undefined unless the file is still as it was. */
   recall(path: string, stats: BigIntStats): T | undefined;

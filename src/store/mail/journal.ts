@@ -34,16 +34,15 @@ const JOURNAL_BYTES = 256 * 1024 * 1024;
 const { remember, recall } = fileMemory<Stored>();
 
 export const readMessage = (layout: Layout, id: string): Stored | undefined =>
-  NAME.test(id) ? readJournal(layout, id, statOf(layout.mail(id))) : undefined;
+  NAME.test(id) ? readJournal(layout, id) : undefined;
 
 export const isCurrent = (layout: Layout, { id, bytes }: Stored): boolean => sizeOf(layout.mail(id)) === bytes;
 
-export function reread(layout: Layout, message: Stored): Stored {
-  const stats = statOf(layout.mail(message.id));
-  return Number(stats?.size) === message.bytes ? message : (readJournal(layout, message.id, stats) ?? message);
-}
+export const reread = (layout: Layout, message: Stored): Stored =>
+  isCurrent(layout, message) ? message : (readJournal(layout, message.id) ?? message);
 
-function readJournal(layout: Layout, id: string, stats: fs.BigIntStats | undefined): Stored | undefined {
+function readJournal(layout: Layout, id: string): Stored | undefined {
+  const stats = statOf(layout.mail(id));
   const own = stats && recall(layout.mail(id), stats);
   if (own) return own;
   const data = (stats && readRegular(layout.mail(id), JOURNAL_BYTES)) ?? completeAcceptance(layout, id);

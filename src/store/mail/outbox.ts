@@ -7,6 +7,7 @@ import { isFinal, STATE_NAMES, STATES } from '../../message/states.ts';
 import { summaryOf } from '../../message/summary.ts';
 import { withFinalNewline } from '../../message/text.ts';
 import { makeFolder, move, moveOver, readNote, remove, replaceFile, stageLike, statOf } from '../disk/files.ts';
+import { fileMemory } from '../disk/memory.ts';
 import type { Layout } from '../layout.ts';
 import { postCurrent } from '../sharing/bulletins.ts';
 import { ACCESS, hasMode, READABLE, shareOutbox } from '../sharing/share.ts';
@@ -18,6 +19,9 @@ interface Place {
 }
 
 const MAX_NAME_BYTES = 255 - '.unreported'.length;
+
+/** Each marker under a name asks whose that is. */
+const owners = fileMemory<string | undefined>();
 
 /** Writes a message's markers, under its id and under each file name that is still its own. */
 export function publish(layout: Layout, known: Stored): Stored {
@@ -36,8 +40,11 @@ export const markerPath = (layout: Layout, { worker, name }: Place, suffix: stri
   layout.outbox(worker, `${name}.${suffix}`);
 
 /** The id of the latest message that was dropped under a name. */
-export const ownerOf = (layout: Layout, { worker, name }: Place): string | undefined =>
-  isUsable(name) ? readNote(layout.names(worker, name)) : undefined;
+export function ownerOf(layout: Layout, { worker, name }: Place): string | undefined {
+  const path = layout.names(worker, name);
+  const stats = isUsable(name) ? statOf(path) : undefined;
+  return stats && (owners.recall(path, stats) ?? owners.remember(path, stats, readNote(path)));
+}
 
 /** Hands a name to a new drop, and removes the markers of the one before. */
 export function takeName(layout: Layout, place: Place, id: string): void {
