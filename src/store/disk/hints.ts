@@ -11,22 +11,28 @@ export class FolderHints {
   readonly #watched = new Map<string, { born: bigint; watcher: FSWatcher }>();
 
   /** Call it again at any time: a folder that was deleted and made anew is watched anew. */
-  watch(folder: string, onName: (name: string) => void): void {
+  watch(folder: string, onName: (name: string, event: string) => void): void {
     const born = statOf(folder)?.birthtimeNs;
     const old = this.#watched.get(folder);
     if (born === undefined || old?.born === born) return;
-    old?.watcher.close();
+    this.forget(folder);
     try {
-      const watcher = watch(folder, (_, name) => name && onName(name)).on('error', () => this.#watched.delete(folder));
+      const watcher = watch(folder, (event, name) => name && onName(name, event)).on('error', () =>
+        this.#watched.delete(folder),
+      );
       this.#watched.set(folder, { born, watcher });
     } catch {
       // Out of watches, or the folder has just gone. The timer covers it.
-      this.#watched.delete(folder);
     }
   }
 
   has(folder: string): boolean {
     return this.#watched.has(folder);
+  }
+
+  forget(folder: string): void {
+    this.#watched.get(folder)?.watcher.close();
+    this.#watched.delete(folder);
   }
 
   close(): void {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename } from 'node:path';
 import { watch } from 'chokidar';
+import { NAME } from '../../message/names.ts';
 import { statOf } from '../disk/files.ts';
+import { FolderHints } from '../disk/hints.ts';
 import { fingerprint } from '../disk/writers.ts';
 import type { Layout } from '../layout.ts';
 import { type Drop, isLeftover } from './inbox.ts';
@@ -19,26 +21,30 @@ const KEPT_MS = 30_000;
 
 export async function watchInboxes(layout: Layout, onActivity: (worker: string) => void): Promise<InboxHints> {
   const appeared = new Map<string, { at: number; fingerprint: string }>();
-  const watcher = watch(layout.inbox(), {
-    depth: 1,
-    ignoreInitial: true,
-    followSymlinks: false,
-    // Otherwise a name that is used again within 100 ms is reported late, as a change.
-    atomic: false,
-    // Only folders are tracked. The raw events name the files.
-    ignored: (path) => path.includes(sep, layout.inbox().length + 1),
-  });
-  watcher.on('raw', (event, name, details) => {
-    const path = join((details as { watchedPath?: string }).watchedPath ?? '', name ?? '');
-    if (dirname(dirname(path)) !== layout.inbox() || isLeftover(basename(path))) return;
+  const files = new FolderHints();
+  const onFile = (worker: string, file: string, event: string): void => {
+    if (isLeftover(file)) return;
+    const path = layout.inbox(worker, file);
     // Linux alone is known to tell a write from a rename.
     const stats = event === 'rename' && process.platform === 'linux' ? statOf(path) : undefined;
     // The fingerprint shows any later write, also one whose event is dropped.
     if (stats) appeared.set(path, { at: performance.now(), fingerprint: fingerprint(stats) });
     else appeared.delete(path);
-    onActivity(basename(dirname(path)));
+    onActivity(worker);
+  };
+  const follow = (worker: string): void =>
+    files.watch(layout.inbox(worker), (file, event) => onFile(worker, file, event));
+
+  // Only the folders. One level down, chokidar would list an inbox again for each file that comes or goes.
+  const watcher = watch(layout.inbox(), { depth: 0, followSymlinks: false });
+  watcher.on('addDir', (path) => path !== layout.inbox() && follow(basename(path)));
+  watcher.on('unlinkDir', (path) => files.forget(path));
+  // Sooner than those, and alone for a folder that is replaced at once.
+  watcher.on('raw', (_, worker) => {
+    if (!worker || !NAME.test(worker) || !statOf(layout.inbox(worker))?.isDirectory()) return;
+    follow(worker);
+    onActivity(worker);
   });
-  watcher.on('addDir', (path) => path !== layout.inbox() && onActivity(basename(path)));
   watcher.on('error', () => undefined);
   await once(watcher, 'ready').catch(() => undefined);
 
@@ -49,6 +55,7 @@ export async function watchInboxes(layout: Layout, onActivity: (worker: string) 
     wasRenamedIn: ({ path, stats }) => appeared.get(path)?.fingerprint === fingerprint(stats),
     close() {
       clearInterval(forget);
+      files.close();
       return watcher.close();
     },
   };
