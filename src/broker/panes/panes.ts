@@ -29,6 +29,8 @@ export interface View {
   reading: Reading;
 }
 
+type Shown = Pick<View, 'pane' | 'screen'>;
+
 export interface OpenDialog extends Dialog {
   /** Tells it from any other. */
   token: string;
@@ -149,17 +151,16 @@ export class Panes {
     await Promise.all([...this.#servers.values()].map((server) => server.close()));
   }
 
-  async #capture(worker: Worker, depth: number): Promise<Capture | undefined> {
+  async #capture(worker: Worker, depth: number): Promise<Shown | undefined> {
     const server = this.server(worker.socket);
     const needsStyles = this.knows(worker) ? this.driver(worker).needsStyles : undefined;
-    const capture = await capturePane(server, worker.pane, depth, needsStyles !== undefined);
-    return capture && needsStyles?.(screenOf(capture)) ? capturePane(server, worker.pane, depth) : capture;
+    const read = (capture?: Capture): Shown | undefined => capture && { pane: capture.pane, screen: screenOf(capture) };
+    const seen = read(await capturePane(server, worker.pane, depth, needsStyles !== undefined));
+    return seen && needsStyles?.(seen.screen) ? read(await capturePane(server, worker.pane, depth)) : seen;
   }
 
-  #interpret(worker: Worker, capture: Capture, at: number): Look {
-    const { pane } = capture;
+  #interpret(worker: Worker, { pane, screen }: Shown, at: number): Look {
     const driver = this.driver(worker);
-    const screen = screenOf(capture);
     const foreground = pane.dead === '1' ? [] : foregroundOf(pane);
     const reading = driver.read(screen, { foreground, directory: pane.path, learnedPrompt: learnedPromptOf(pane) });
     const view = { at, pane, screen, foreground, process: foreground[0]?.pid, reading };

@@ -104,33 +104,56 @@ export function parseRecord<T>(text: string | undefined): T | undefined {
 export function stage<T>(layout: Layout, data: string, sync: boolean, place: (staged: string) => T): T {
   const staged = layout.tmp(nonce());
   try {
-    inFolder(staged, () =>
-      withFile(staged, 'wx', (fd) => {
-        fs.writeFileSync(fd, data);
-        if (sync) fs.fsyncSync(fd);
-      }),
-    );
+    writeNew(staged, data, sync);
     return place(staged);
   } finally {
     remove(staged);
   }
 }
 
-/** As `stage`, but with a link to `twin`, a file that was just written with this data, while that is still there. */
-export function stageLike<T>(layout: Layout, twin: string | undefined, data: string, place: (staged: string) => T): T {
-  const staged = twin && layout.tmp(nonce());
-  if (!staged || !unless([...ABSENT, 'EPERM'], () => linkOnce(twin, staged))) return stage(layout, data, false, place);
+const writeNew = (path: string, data: string, sync = false): void =>
+  inFolder(path, () =>
+    withFile(path, 'wx', (fd) => {
+      fs.writeFileSync(fd, data);
+      if (sync) fs.fsyncSync(fd);
+    }),
+  );
+
+/** Replaces a file in one step. With `sync`, it survives a power cut. */
+export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
+  replaceWith(layout, path, (staged) => {
+    writeNew(staged, data, sync);
+    return true;
+  });
+  if (sync) syncPath(dirname(path));
+}
+
+/** Replaces a file with the one that `make` makes, unless that gives false. */
+export function replaceWith(layout: Layout, path: string, make: (staged: string) => boolean): boolean {
+  const staged = layout.tmp(nonce());
+  let isMoved = false;
   try {
-    return sizeOf(staged) === Buffer.byteLength(data) ? place(staged) : stage(layout, data, false, place);
+    if (!make(staged)) return false;
+    moveOver(staged, path);
+    isMoved = true;
+    return true;
   } finally {
-    remove(staged);
+    if (!isMoved) remove(staged);
   }
+}
+
+/** Makes a file as a link to `twin`, which was just written with this data, while that is still so. */
+export function writeLike(twin: string | undefined, path: string, data: string): void {
+  const stats = twin && unless([...ABSENT, 'EPERM'], () => linkOnce(twin, path)) ? statOf(path) : undefined;
+  if (stats?.isFile() && Number(stats.size) === Buffer.byteLength(data)) return;
+  if (stats) remove(path);
+  writeNew(path, data);
 }
 
 export const move = (from: string, to: string): void => inFolder(to, () => fs.renameSync(from, to));
 
 /** As `move`, also where a folder has been put in the file's place. */
-export function moveOver(from: string, to: string): void {
+function moveOver(from: string, to: string): void {
   if (unless(['EISDIR'], () => move(from, to) ?? true)) return;
   setAside(to);
   move(from, to);
@@ -145,12 +168,6 @@ export const linkOnce = (from: string, to: string): boolean =>
     inFolder(to, () => fs.linkSync(from, to));
     return true;
   }) ?? false;
-
-/** Replaces a file in one step. With `sync`, it survives a power cut. */
-export function replaceFile(layout: Layout, path: string, data: string, sync = false): void {
-  stage(layout, data, sync, (staged) => moveOver(staged, path));
-  if (sync) syncPath(dirname(path));
-}
 
 const ABANDONED_MS = 60 * 60_000;
 

@@ -3,10 +3,10 @@
 import { chmodSync } from 'node:fs';
 import { basename } from 'node:path';
 import { outcomeText } from '../../message/message.ts';
-import { isFinal, STATE_NAMES, STATES } from '../../message/states.ts';
+import { isFinal, REPORTS, STATE_NAMES, STATES } from '../../message/states.ts';
 import { summaryOf } from '../../message/summary.ts';
 import { withFinalNewline } from '../../message/text.ts';
-import { makeFolder, move, moveOver, readNote, remove, replaceFile, stageLike, statOf } from '../disk/files.ts';
+import { makeFolder, move, readNote, remove, replaceFile, replaceWith, statOf, writeLike } from '../disk/files.ts';
 import { fileMemory } from '../disk/memory.ts';
 import type { Layout } from '../layout.ts';
 import { postCurrent } from '../sharing/bulletins.ts';
@@ -88,12 +88,11 @@ const placesOf = (layout: Layout, message: Stored): Place[] => [
 function writeMarkers(layout: Layout, message: Stored, place: Place, written: Map<string, string>): void {
   const isShared = prepareOutbox(layout, place.worker);
   const write = (suffix: string, text: string): boolean =>
-    stageLike(layout, written.get(suffix), text, (staged) => {
+    replaceWith(layout, markerPath(layout, place, suffix), (staged) => {
+      writeLike(written.get(suffix), staged, text);
       if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
-      const path = markerPath(layout, place, suffix);
       if (isShared) chmodSync(staged, READABLE);
-      moveOver(staged, path);
-      written.set(suffix, path);
+      written.set(suffix, markerPath(layout, place, suffix));
       return true;
     });
 
@@ -107,7 +106,7 @@ function writeMarkers(layout: Layout, message: Stored, place: Place, written: Ma
 
 // Under its id, a marker of a state that the message has not been in is a report that is yet to be read.
 const outdatedStates = (message: Stored, { name }: Place): string[] =>
-  (isFinal(message) && name === message.id ? STATE_NAMES : message.history.map(({ state }) => state)).filter(
+  [...message.history.map(({ state }) => state), ...(isFinal(message) && name === message.id ? REPORTS : [])].filter(
     (state) => state !== message.state && STATES[state].next.length > 0,
   );
 
