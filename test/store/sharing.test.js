@@ -157,3 +157,11 @@ test('init refuses a group that it cannot use, and warns where it has no ACLs', 
   await world.sh(GUEST, `umask 077; ${world.node} ../bin/swarmq.cjs enqueue sh true --id plain`);
   expect(await world.json('poll', 'plain')).toMatchObject({ state: 'queued', from: `${GUEST}` });
 });
+
+test("another user's closed folder among the inboxes is reported, and stops no mail", async ({ world }) => {
+  fs.mkdirSync(world.path('inbox/closed'), { mode: 0o700 });
+  const [{ output }] = await Promise.all([world.watch(), world.agent('w')]);
+  await world.sh(OWNER, 'echo Work > inbox/w/job.md');
+  await world.reaches('w/job', 'done');
+  expect(output.stderr).toMatch(/inbox\/closed/);
+});

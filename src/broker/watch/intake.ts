@@ -31,6 +31,8 @@ export class Intake {
   readonly #signal: AbortSignal;
   readonly #draining = new Map<string, { again: boolean; done: Promise<void> }>();
   readonly #inBatch = new Set<string>();
+  /** The inboxes in which a file was still being written. */
+  readonly #unfinished = new Set<string>();
   readonly #rounds: InboxRounds;
   #hints: InboxHints | undefined;
 
@@ -49,7 +51,7 @@ export class Intake {
   scan(addresses: string[]): void {
     const { layout } = this.#queue;
     pickUpAll(this.#queue, finishedDrops(displacedDrops(layout)));
-    for (const worker of this.#rounds.next(addresses)) this.#drain(worker);
+    for (const worker of new Set([...this.#unfinished, ...this.#rounds.next(addresses)])) this.#drain(worker);
   }
 
   isPickingUp(worker: string): boolean {
@@ -69,7 +71,9 @@ export class Intake {
     const loop = async (): Promise<void> => {
       for (let pause = 1; run.again && !this.#signal.aborted; pause *= 2) {
         run.again = false;
+        this.#unfinished.delete(worker);
         if (!(await this.#batch(worker))) continue;
+        this.#unfinished.add(worker);
         // A file that stays open for long is left to the watcher's regular scan.
         run.again ||= pause < 16 * WRITER_POLL_MS;
         await sleep(Math.min(pause, WRITER_POLL_MS));

@@ -129,7 +129,7 @@ export function replaceFile(layout: Layout, path: string, data: string, sync = f
 }
 
 /** Replaces a file with the one that `make` makes, unless that gives false. */
-export function replaceWith(layout: Layout, path: string, make: (staged: string) => boolean): boolean {
+export function replaceWith(layout: Layout, path: string, make: (staged: string) => boolean, isLink = false): boolean {
   const staged = layout.tmp(nonce());
   let isMoved = false;
   try {
@@ -138,7 +138,8 @@ export function replaceWith(layout: Layout, path: string, make: (staged: string)
     isMoved = true;
     return true;
   } finally {
-    if (!isMoved) remove(staged);
+    // A rename onto another name of the same file leaves both.
+    if (!isMoved || isLink) remove(staged);
   }
 }
 

@@ -32,19 +32,19 @@ export async function watchInboxes(layout: Layout, onActivity: (worker: string) 
     else appeared.delete(path);
     onActivity(worker);
   };
-  const follow = (worker: string): void =>
-    files.watch(layout.inbox(worker), (file, event) => onFile(worker, file, event));
+  const follow = (worker: string): boolean => {
+    const folder = layout.inbox(worker);
+    const isInbox = NAME.test(worker) && statOf(folder)?.isDirectory() === true;
+    if (isInbox) files.watch(folder, (file, event) => onFile(worker, file, event));
+    else files.forget(folder);
+    return isInbox;
+  };
 
   // Only the folders. One level down, chokidar would list an inbox again for each file that comes or goes.
   const watcher = watch(layout.inbox(), { depth: 0, followSymlinks: false });
-  watcher.on('addDir', (path) => path !== layout.inbox() && follow(basename(path)));
-  watcher.on('unlinkDir', (path) => files.forget(path));
-  // Sooner than those, and alone for a folder that is replaced at once.
-  watcher.on('raw', (_, worker) => {
-    if (!worker || !NAME.test(worker) || !statOf(layout.inbox(worker))?.isDirectory()) return;
-    follow(worker);
-    onActivity(worker);
-  });
+  watcher.on('addDir', (path) => follow(basename(path)));
+  // Raw events come sooner, and also for a folder that is replaced at once.
+  watcher.on('raw', (_, worker) => worker && follow(worker) && onActivity(worker));
   watcher.on('error', () => undefined);
   await once(watcher, 'ready').catch(() => undefined);
 

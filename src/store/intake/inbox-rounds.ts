@@ -23,7 +23,7 @@ export class InboxRounds {
     if (takesAll || this.#left.length === 0) this.#left = this.#list(addresses);
     const found = this.#left
       .splice(0, takesAll ? Number.POSITIVE_INFINITY : INBOXES_A_ROUND)
-      .filter((worker) => !listFolder(layout.inbox(worker)).every(isLeftover));
+      .filter((worker) => mayHoldDrops(layout.inbox(worker)));
     this.#foundAt = found.length > 0 ? performance.now() : (this.#foundAt ?? -WARY_MS);
     return found;
   }
@@ -34,5 +34,14 @@ export class InboxRounds {
     for (const path of addresses.flatMap((name) => (present.has(name) ? [] : this.#layout.inbox(name))))
       if (!statOf(path)) makeFolder(path);
     return workers;
+  }
+}
+
+function mayHoldDrops(inbox: string): boolean {
+  try {
+    return !listFolder(inbox).every(isLeftover);
+  } catch {
+    // Its pickup reports the fault, and so holds up no other inbox.
+    return true;
   }
 }

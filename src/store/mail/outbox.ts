@@ -87,14 +87,17 @@ const placesOf = (layout: Layout, message: Stored): Place[] => [
 /** `written` has the path of each marker that another place already has. A second name costs far less than a copy. */
 function writeMarkers(layout: Layout, message: Stored, place: Place, written: Map<string, string>): void {
   const isShared = prepareOutbox(layout, place.worker);
-  const write = (suffix: string, text: string): boolean =>
-    replaceWith(layout, markerPath(layout, place, suffix), (staged) => {
-      writeLike(written.get(suffix), staged, text);
+  const write = (suffix: string, text: string): boolean => {
+    const [path, twin] = [markerPath(layout, place, suffix), written.get(suffix)];
+    const make = (staged: string): boolean => {
+      writeLike(twin, staged, text);
       if (!isCurrent(layout, message) || !owns(layout, message, place)) return false;
       if (isShared) chmodSync(staged, READABLE);
-      written.set(suffix, markerPath(layout, place, suffix));
+      written.set(suffix, path);
       return true;
-    });
+    };
+    return replaceWith(layout, path, make, twin !== undefined);
+  };
 
   if (message.state !== 'queued' && message.attempt?.worker) write('member', `${message.attempt.worker}\n`);
   if (message.state !== 'queued' && !write(message.state, withFinalNewline(outcomeText(message)))) return;
