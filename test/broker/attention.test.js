@@ -19,11 +19,11 @@ test('on_attention is run once for each thing that needs a person, also across w
   const agent = await world.agent('w', { reply: '[HELP] {id} Which $(branch)?' });
   const lost = await world.agent('lost');
   await world.watch();
-  await world.ok('enqueue', 'w', 'Deploy', '--id', 'job');
+  await world.enqueue('w', 'Deploy', { id: 'job' });
   expect(await told.of('help')).toMatchObject({ id: 'job', worker: 'w', text: 'Which $(branch)?', root: world.root });
   await agent.order({ dialog: true });
   expect(await told.of('dialog')).toMatchObject({ id: 'job', options: [{ label: 'Yes' }, { label: 'No' }] });
-  await world.ok('enqueue', 'w', 'Next', '--id', 'next');
+  await world.enqueue('w', 'Next', { id: 'next' });
   expect(await told.of('held')).toMatchObject({ id: 'next', reason: expect.stringContaining('dialog') });
   world.keys(lost.pane, 'C-d');
   expect(await told.of('lost')).toMatchObject({ worker: 'lost' });
@@ -47,7 +47,7 @@ test('an on_attention that fails or hangs stops no mail, and is not left running
   for (const body of ['One', 'Two']) await world.run('enqueue', 'busy', body, '--ttl', '1ms', '--wait');
   const pid = await until(() => Number(world.read('../hung')));
   await until(() => watcher.output.stderr.includes('on_attention exited with 7'));
-  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  await world.complete('w', 'Do the job');
   await world.ok('stop');
   expect(isAlive(pid)).toBe(false);
 });
@@ -65,19 +65,19 @@ test('the webhook in the docs posts the event', async ({ world }) => {
   world.write(join(world.folder, '.config/swarmq/config.yaml'), line);
   await world.agent('w', { reply: '[HELP] {id} Which?' });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Deploy');
+  await world.enqueue('w', 'Deploy');
   expect(JSON.parse(await posted)).toMatchObject({ event: 'help', text: 'Which?' });
   server.close();
 });
 
 test('log prints what has happened, and follows what happens, with or without a watcher', async ({ world }) => {
   await world.agent('w');
-  await world.ok('enqueue', 'w', 'Unwanted', '--id', 'old');
+  await world.enqueue('w', 'Unwanted', { id: 'old' });
   const { output } = world.start(['log', '--follow', '--json']);
   await until(() => output.stdout);
   await world.ok('cancel', 'old');
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job', '--wait');
+  await world.complete('w', 'Do the job', { id: 'job' });
   await until(() => output.stdout.includes('"done"'));
   const events = output.stdout.trimEnd().split('\n').map(JSON.parse);
   expect(events.map(({ id, event }) => `${id} ${event}`)).toEqual([
@@ -126,7 +126,7 @@ test.for(Object.keys(HELD))('status says what to do about mail that is held by %
 test('on a terminal, wait says why it waits, and leaves only the result', async ({ world }) => {
   const agent = await world.agent('w', { input: 'mine' });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.enqueue('w', 'Do the job', { id: 'job' });
   const pane = world.open(['sh', '-c', '"$0" "$1" wait job; exec cat', process.execPath, CLI]);
   await world.shows(pane, /^\S \d+s · job is queued: w is held by a draft/);
   await agent.order({ input: '' });

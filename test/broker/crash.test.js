@@ -74,7 +74,7 @@ test('a claim whose tmux server has gone is uncertain, and is not sent to its su
 test('the watcher writes the markers of a report that was killed before it could', async ({ world }) => {
   await world.agent('w', { reply: null });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   const report = world.start(
     ['report', 'job', 'done', 'finished'],
@@ -128,7 +128,7 @@ test.for(['load', 'claim'])(
     const agent = await world.agent('w');
     const node = ['--import', new URL('../support/freeze.js', import.meta.url).href];
     const frozen = await world.watch({ node, env: { FREEZE } });
-    await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+    await world.enqueue('w', 'Do the job', { id: 'job' });
     await until(() => world.buffers() && /T/.test(execFileSync('ps', ['-o', 'stat=', '-p', `${frozen.child.pid}`])));
     await world.ok('worker', 'pause', 'w');
     for (const name of readdirSync(world.path('store/watchers'))) utimesSync(world.path('store/watchers', name), 1, 1);

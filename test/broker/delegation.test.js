@@ -94,12 +94,12 @@ describe('sideband', () => {
     const b = await world.agent('b', { followUp: tag('a', 'Not allowed') });
     await world.shell('sh');
     await world.watch();
-    await world.ok('enqueue', 'a', `Do not repeat:\n${tag('b', 'From an echo')}`, '--wait');
+    await world.complete('a', `Do not repeat:\n${tag('b', 'From an echo')}`);
     await until(() => b.submitted().length > 0);
     await world.ok('stop');
     await a.order({ reply: '[DONE] {id} nothing more' });
     await world.watch();
-    for (const name of ['a', 'a', 'b']) await world.ok('enqueue', name, 'Another turn', '--wait');
+    for (const name of ['a', 'a', 'b']) await world.complete(name, 'Another turn');
     expect(await world.json('list', '--from', 'a')).toMatchObject([
       { worker: 'b', state: 'delivered' },
       { worker: 'sh', state: 'rejected' },
@@ -123,7 +123,7 @@ describe('storms', () => {
     await world.agent('a', { runs: [CLI, 'enqueue', 'b', 'Ping', '--from', 'someone'] });
     await world.agent('b', { runs: [CLI, 'enqueue', 'a', 'Pong', '--kind', 'note'] });
     await world.watch();
-    await world.ok('enqueue', 'a', 'Begin');
+    await world.enqueue('a', 'Begin');
     await until(async () => (await world.json('list', '--state', 'rejected')).length > 0);
     expect(await world.run('status', '--check')).toMatchObject({
       code: 1,
@@ -149,7 +149,7 @@ describe('storms', () => {
     await world.agent('boss', { reply: null });
     await world.agent('w', { busy: true });
     await world.watch();
-    await world.ok('enqueue', 'boss', 'Delegate', '--id', 'lead');
+    await world.enqueue('boss', 'Delegate', { id: 'lead' });
     await world.reaches('boss/lead', 'delivered');
     for (let n = 0; n < 200; n++) world.drop('w', `t${n}.md`, `---\nfrom: boss\n---\nPart ${n}`);
     await world.reaches('w/t199', 'queued');
@@ -161,7 +161,7 @@ describe('storms', () => {
     await world.agent('boss', { reply: null });
     await world.agent('w', { busy: true });
     await world.watch();
-    await world.ok('enqueue', 'boss', 'Delegate', '--id', 'lead');
+    await world.enqueue('boss', 'Delegate', { id: 'lead' });
     await world.reaches('boss/lead', 'delivered');
     const send = (id) => world.run('enqueue', 'w', 'Part', '--from', 'boss', '--id', id);
     expect([(await send('one')).code, (await send('one')).code, (await send('two')).code]).toEqual([0, 0, 0]);

@@ -60,7 +60,7 @@ test('symbols and scripts of doubtful width reach a prompt line', async ({ world
   const agent = await world.agent('w', { look: 'line' });
   await world.watch();
   const lines = ['Copyright © 2024 Foo™', 'tests ✔ pass', 'mind ⚠️ the 👩‍🔬 gap', 'नमस्ते สวัสดี end', '日本語', '🙂'];
-  for (const line of lines) await world.ok('enqueue', 'w', line, '--raw', '--wait');
+  for (const line of lines) await world.complete('w', line, { kind: 'raw' });
   expect(agent.submitted()).toEqual(lines);
 });
 
@@ -81,7 +81,7 @@ test.for([
 ])('for an input %s, a body that %s goes by path, and is rejected as raw mail', async ([look, , body], { world }) => {
   const agent = await world.agent('w', { look });
   await world.watch();
-  await world.ok('enqueue', 'w', body, '--wait');
+  await world.complete('w', body);
   const [, path] = /Read the file (\S+)/.exec(agent.submitted()[0]);
   expect(readFileSync(path, 'utf8')).toBe(body);
   expect((await world.run('enqueue', 'w', `${body} ${'y'.repeat(200)}`, '--raw', '--wait')).code).toBe(4);
@@ -101,10 +101,10 @@ test('mail goes by priority, then by arrival, and files found together go in nat
 test('an open task holds back tasks and raw mail, and notes pass them', async ({ world }) => {
   const agent = await world.agent('w', { reply: '[WAIT] {id} for the build' });
   await world.watch();
-  await world.ok('enqueue', 'w', 'first', '--id', 'first');
+  await world.enqueue('w', 'first', { id: 'first' });
   await world.reaches('w/first', 'wait');
-  await world.ok('enqueue', 'w', '/clear', '--raw');
-  await world.ok('enqueue', 'w', 'second', '--id', 'second');
+  await world.enqueue('w', '/clear', { kind: 'raw' });
+  await world.enqueue('w', 'second', { id: 'second' });
   await world.ok('enqueue', 'w', 'by the way', '--kind', 'note', '--wait');
   await world.held('second', /has the task first open/);
   expect(await world.ok('poll', 'w')).toBe('wait first\nfor the build');
@@ -129,7 +129,7 @@ test('expired and cancelled mail is never sent, and the sender sees it with or w
   await world.reaches('w/watched', 'expired');
   await world.reaches('w/unseen', 'expired');
   await agent.order({ dialog: false });
-  await world.ok('enqueue', 'w', 'fresh', '--raw', '--wait');
+  await world.complete('w', 'fresh', { kind: 'raw' });
   expect(agent.submitted()).toEqual(['fresh']);
 });
 
@@ -141,10 +141,10 @@ test.for([
   await world.shows(pane, /^(>|calc:)$/m);
   await world.bind('w', pane, '--prompt', prompt);
   await world.watch();
-  await world.ok('enqueue', 'w', line, '--raw', '--wait');
+  await world.complete('w', line, { kind: 'raw' });
   await world.shows(pane, /^42$/m);
   // These end just before, at and after the margin.
-  for (let zeros = 28; zeros < 38; zeros++) await world.ok('enqueue', 'w', `1+${'0'.repeat(zeros)}`, '--raw', '--wait');
+  for (let zeros = 28; zeros < 38; zeros++) await world.complete('w', `1+${'0'.repeat(zeros)}`, { kind: 'raw' });
 });
 
 test('Enter waits for the menu under a command to stand still', async ({ world }) => {
@@ -154,7 +154,7 @@ test('Enter waits for the menu under a command to stand still', async ({ world }
   );
   const agent = await world.agent('w');
   await world.watch();
-  await world.ok('enqueue', 'w', '/quit', '--raw', '--id', 'quit');
+  await world.enqueue('w', '/quit', { kind: 'raw', id: 'quit' });
   await until(agent.input);
   for (let change = 0; change < 60; change++) await agent.order({ say: `Entry ${change}` });
   expect(agent.submitted()).toEqual([]);

@@ -51,7 +51,7 @@ test("an earlier turn's spinner above an empty box holds nothing, and notes keep
 test('a pane that stirs after a long silence is noticed', async ({ world }) => {
   const agent = await world.agent('w', { busy: true });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.enqueue('w', 'Do the job', { id: 'job' });
   await until(() => Date.now() / 1000 - Number(world.tmux('display-message', '-p', '#{window_activity}')) > 3);
   await agent.order({ busy: false });
   await world.reaches('w/job', 'done');
@@ -100,7 +100,7 @@ test('an agent that reads its terminal in small pieces gets the whole text', asy
   const agent = await world.agent('w', { pieceChars: 256 });
   await world.watch();
   const body = `Start ${'word '.repeat(240)}end`;
-  await world.ok('enqueue', 'w', body, '--wait');
+  await world.complete('w', body);
   expect(agent.submitted()).toEqual([expect.stringContaining(body)]);
 });
 

@@ -94,7 +94,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
 test('a dim suggestion is no draft, and is not submitted', async ({ world }) => {
   const agent = await world.agent('w', { ghost: 'Yes, delete it all' });
   await world.watch();
-  await world.ok('enqueue', 'w', 'hello', '--raw', '--wait');
+  await world.complete('w', 'hello', { kind: 'raw' });
   expect(agent.submitted()).toEqual(['hello']);
 });
 
@@ -107,7 +107,7 @@ test('a password prompt holds the mail, even one that matches the prompt', async
   world.keys(pane, 'Enter');
   await world.shows(pane, />\s*\n>/);
   await world.watch();
-  await world.ok('enqueue', 'w', 'not a password', '--raw', '--id', 'm');
+  await world.enqueue('w', 'not a password', { kind: 'raw', id: 'm' });
   await world.held('m', /password/);
 
   world.keys(pane, 'hunter2', 'Enter');
@@ -139,7 +139,7 @@ test('a shell left behind with the same prompt gets nothing, and mail resumes wi
   world.keys(pane, 'C-d');
   await until(async () => (await world.json('status')).workers[0].state === 'gone');
   await world.watch();
-  await world.ok('enqueue', 'w', 'touch ran', '--raw', '--id', 'm');
+  await world.enqueue('w', 'touch ran', { kind: 'raw', id: 'm' });
   await world.held('m', /has left its pane to bash/);
   expect(world.screen(pane)).not.toContain('touch');
 
@@ -167,12 +167,12 @@ test('a pane id that is used again after a tmux restart gets nothing until it is
 test('an edit of swarmq.yaml cannot turn an agent into a shell, or allow shell escapes', async ({ world }) => {
   const agent = await world.agent('w');
   await world.watch();
-  await world.ok('enqueue', 'w', ' \u200b!touch ran', '--raw', '--id', 'first');
+  await world.enqueue('w', ' \u200b!touch ran', { kind: 'raw', id: 'first' });
   expect(await world.reaches('w/first', 'rejected')).toMatch(/--allow-shell/);
   await world.ok('stop');
 
   const honest = world.read('swarmq.yaml');
-  await world.ok('enqueue', 'w', '!touch ran', '--raw', '--id', 'second');
+  await world.enqueue('w', '!touch ran', { kind: 'raw', id: 'second' });
   for (const edit of ['agent: shell', 'agent: claude\n    allow_shell: true']) {
     world.write(world.path('swarmq.yaml'), honest.replace('agent: claude', edit));
     expect((await world.json('status')).workers[0].state).toBe('gone');

@@ -4,8 +4,8 @@ import { test } from '../support/test.js';
 test('a usage limit holds mail and keeps the task open; at its reset one note says to go on', async ({ world }) => {
   const agent = await world.agent('w', { notice: "  ⎿  You've hit your limit · resets in 4 seconds" });
   await world.watch();
-  await world.ok('enqueue', 'w', 'First', '--id', 'first');
-  await world.ok('enqueue', 'w', 'Second', '--id', 'second');
+  await world.enqueue('w', 'First', { id: 'first' });
+  await world.enqueue('w', 'Second', { id: 'second' });
   await world.held('second', /is limited: You've hit your limit.*mail resumes at/);
   await agent.order({ notice: '', followUp: '[DONE] {id} went on' });
 
@@ -23,7 +23,7 @@ test('a usage limit holds mail and keeps the task open; at its reset one note sa
 test('a lapsed login ends the task with its error, and holds the rest until a person resumes', async ({ world }) => {
   const agent = await world.agent('w', { notice: '  ⎿  Not logged in · Please run /login' });
   await world.watch();
-  for (const id of ['first', 'second']) await world.ok('enqueue', 'w', 'Do the job', '--id', id);
+  for (const id of ['first', 'second']) await world.enqueue('w', 'Do the job', { id });
   expect(await world.reaches('w/first', 'unreported')).toBe('Not logged in · Please run /login\n');
   await world.held('second', /is limited/);
   await agent.order({ notice: '' });
@@ -33,7 +33,7 @@ test('a lapsed login ends the task with its error, and holds the rest until a pe
 
 test('three errors in a row pause the worker', async ({ world }) => {
   const agent = await world.agent('w', { notice: '∷ API Error: 500 overloaded' });
-  for (let index = 1; index <= 5; index++) await world.ok('enqueue', 'w', 'Do the job', '--id', `t${index}`);
+  for (let index = 1; index <= 5; index++) await world.enqueue('w', 'Do the job', { id: `t${index}` });
   await world.watch();
   await world.held('t4', /is paused \(3 turns in a row.*overloaded/);
   expect((await world.json('list')).map(({ state, text }) => `${state} ${text}`)).toEqual([
@@ -49,7 +49,7 @@ test('a paused worker gets no mail until it is resumed, also by a new watcher', 
   const agent = await world.agent('w');
   await world.ok('worker', 'pause', 'w');
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.held('job', /is paused/);
   expect([agent.input(), (await world.json('status')).workers[0].paused]).toEqual(['', true]);
   await world.ok('worker', 'resume', 'w');

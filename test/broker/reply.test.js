@@ -53,10 +53,10 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
   await until(neighbour.isReady);
   world.tmux('set-option', '-w', '-t', pane, 'synchronize-panes', 'on');
   await world.watch();
-  await world.ok('enqueue', 'w', 'Slow', '--id', 'slow');
+  await world.enqueue('w', 'Slow', { id: 'slow' });
   await world.reaches('w/slow', 'delivered');
   await agent.order({ reply: '[WAIT] {id} for you' });
-  await world.ok('enqueue', 'w', 'Waits', '--id', 'waits');
+  await world.enqueue('w', 'Waits', { id: 'waits' });
   await world.ok('cancel', 'slow', '--interrupt');
   await world.reaches('w/waits', 'wait');
   await world.ok('cancel', 'waits', '--interrupt');
@@ -73,7 +73,7 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
 test("cancel --interrupt stops a shell's task", async ({ world }) => {
   const pane = await world.shell('sh');
   await world.watch();
-  await world.ok('enqueue', 'sh', 'echo started; sleep 999', '--id', 'job');
+  await world.enqueue('sh', 'echo started; sleep 999', { id: 'job' });
   await world.shows(pane, /^started/m);
   await world.ok('cancel', 'job', '--interrupt');
   expect(await world.ok('enqueue', 'sh', 'echo next', '--wait')).toBe('next');
@@ -83,7 +83,7 @@ test("cancel --interrupt stops a shell's task", async ({ world }) => {
 test('fresh clears just before its own task, and is rejected where nothing can be cleared', async ({ world }) => {
   const agent = await world.agent('w');
   await world.shell('sh');
-  await world.ok('enqueue', 'w', 'First');
+  await world.enqueue('w', 'First');
   world.drop('w', 'second.md', '---\nfresh: true\n---\nSecond');
   await world.watch();
   await until(() => agent.submitted().includes('/clear'));
@@ -101,7 +101,7 @@ test('fresh clears just before its own task, and is rejected where nothing can b
 async function openTask(world, behaviour) {
   const agent = await world.agent('w', { reply: null, ...behaviour });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 'job');
+  await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   return agent;
 }
@@ -207,7 +207,7 @@ describe('a dialog', () => {
     const agent = await openTask(world, { choosable: true, height: 60 });
     await agent.order({ busy: false });
     await world.reaches('w/job', 'unreported');
-    await world.ok('enqueue', 'w', 'Go on', '--id', 'later');
+    await world.enqueue('w', 'Go on', { id: 'later' });
     await world.reaches('w/later', 'delivered');
     const refusal = { code: 4, stderr: expect.stringContaining('w has gone on to the task later') };
     await agent.order({ dialog: true });
@@ -234,7 +234,7 @@ test.for([
 ])('a reply that is queued at %s is not typed into a later question', async ([, behaviour, then], { world }) => {
   const agent = await world.agent('w', behaviour);
   await world.watch();
-  await world.ok('enqueue', 'w', 'Work', '--id', 'job');
+  await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', behaviour.reply ? 'help' : 'delivered');
   await agent.order(then);
   const id = await world.ok('reply', 'job', 'yes', '--queue');

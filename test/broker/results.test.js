@@ -7,7 +7,7 @@ import { until } from '../support/until.js';
 async function openTask(world, options) {
   const agent = await world.agent('w', { reply: null, ...options });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 't1');
+  await world.enqueue('w', 'Do the job', { id: 't1' });
   await world.reaches('w/t1', 'delivered');
   return agent;
 }
@@ -16,7 +16,7 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
   test('an echoed marker finishes nothing, even when wrapping puts it at the start of a row', async ({ world }) => {
     const agent = await world.agent('w', { look, width: 40, reply: 'Thinking it over.' });
     await world.watch();
-    await world.ok('enqueue', 'w', `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 echoed`, '--id', 't1');
+    await world.enqueue('w', `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 echoed`, { id: 't1' });
     expect(await world.reaches('w/t1', 'unreported')).toBe('Thinking it over.\n');
     expect(world.screen(agent.pane)).toMatch(/^ *\[DONE\] t1 echoed/m);
 
@@ -35,7 +35,7 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
   test("a marker in a note's echo finishes nothing", async ({ world }) => {
     const agent = await world.agent('w', { look, width: 40, reply: '[WAIT] {id} for CI' });
     await world.watch();
-    await world.ok('enqueue', 'w', 'Do the job', '--id', 't1');
+    await world.enqueue('w', 'Do the job', { id: 't1' });
     await world.reaches('w/t1', 'wait');
     const note = `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 once it is green`;
     await world.ok('enqueue', 'w', note, '--kind', 'note', '--id', 'n1', '--wait');
@@ -88,7 +88,7 @@ test('a worker reports by command, with its text unchanged', async ({ world }) =
 
 test('a marker file is read once it is closed, and one from before the delivery never', async ({ world }) => {
   const agent = await world.agent('w', { reply: null });
-  await world.ok('enqueue', 'w', 'Do the job', '--id', 't1');
+  await world.enqueue('w', 'Do the job', { id: 't1' });
   world.write(world.path('outbox/w/t1.error'), 'planted');
   expect((await world.run('report', 't1', 'done')).code).toBe(4);
   await world.watch();
@@ -118,7 +118,7 @@ test.for([
 
 test('wait on several prints each state, and exits with the highest code', async ({ world }) => {
   await openTask(world);
-  await world.ok('enqueue', 'w', 'Another', '--id', 't2');
+  await world.enqueue('w', 'Another', { id: 't2' });
   await world.ok('cancel', 't2');
   expect(await world.run('wait', 't1', 't2', '--any')).toMatchObject({
     code: 4,

@@ -21,7 +21,7 @@ test('in a sandbox, report names the cause, status sees the watcher, and the scr
   if (spawnSync('unshare', [...UNSHARE, 'true']).status !== 0) skip('it needs namespaces');
   const agent = await world.agent('w', { reply: null });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Work', '--id', 'job');
+  await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', 'delivered');
 
   expect(sandboxed(world, 'report', 'job', 'done', 'Lost')).toMatchObject({

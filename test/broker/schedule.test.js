@@ -13,7 +13,7 @@ describe('at', () => {
     await world.watch();
     await world.ok('enqueue', 'w', 'Later', '--id', 'later', '--at', '+8h', '--ttl', '2h');
     await world.ok('enqueue', 'w', 'Missed', '--id', 'missed', '--at', '+1h', '--ttl', '2h');
-    await world.ok('enqueue', 'w', 'Now', '--wait');
+    await world.complete('w', 'Now');
     await world.held('later', /scheduled for \d{4}-/);
     await world.ok('stop');
     const clock = world.clock();
@@ -50,7 +50,7 @@ describe('after', () => {
   test('waits through doubt, follows a retry, and expires naming the cause', async ({ world }) => {
     const agent = await world.agent('w', { reply: 'No marker here.' });
     await world.watch();
-    await world.ok('enqueue', 'w', 'One', '--id', 'one');
+    await world.enqueue('w', 'One', { id: 'one' });
     await world.ok('enqueue', 'w', 'Patient', '--id', 'patient', '--after', 'one');
     await world.ok('enqueue', 'w', 'Hasty', '--id', 'hasty', '--after', 'one', '--ttl', '100ms');
     expect(await world.reaches('w/hasty', 'expired')).toMatch(/waited for one, which is unreported/);
@@ -152,7 +152,7 @@ test('prune removes finished mail, but not what is unfinished or needed, and the
   world.drop('w', 'old.md', 'Old');
   await world.reaches('w/old', 'done');
   await world.ok('enqueue', 'w', 'Big', '--attach', 'queue/swarmq.yaml', '--wait');
-  await world.ok('enqueue', 'w', 'Needed', '--id', 'needed', '--wait');
+  await world.complete('w', 'Needed', { id: 'needed' });
   await world.ok('enqueue', 'w', 'Later', '--id', 'later', '--after', 'needed', '--at', '+1h');
   expect((await world.json('prune')).removed).toEqual([]);
   expect((await world.json('prune', '--older-than', '0s', '--dry-run')).removed).toHaveLength(2);

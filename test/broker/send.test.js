@@ -40,7 +40,7 @@ describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
   test('--interrupt stops the turn, and erases the task that the agent puts back', async ({ world }) => {
     const agent = await world.agent('w', { reply: null, putsBack: true });
     await world.watch();
-    await world.ok('enqueue', 'w', 'Slow', '--id', 'slow');
+    await world.enqueue('w', 'Slow', { id: 'slow' });
     await world.reaches('w/slow', 'delivered');
     if (way === 'no watcher') await world.ok('stop');
     expect((await world.json('send', 'w', 'Stop that', '--interrupt')).state).toBe('delivered');
@@ -127,7 +127,7 @@ test("a held note is not blamed on the open task, and its echo is none of the wo
 }) => {
   const agent = await world.agent('w', { reply: null, width: 60, height: 50 });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Work', '--id', 'job');
+  await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   const { stderr } = await world.run('send', 'w', 'Also:\n\nplease hurry');
   expect(stderr + (await world.json('status')).workers[0].next.reason).toMatch(/^(?!.*cancel).*is busy.*is busy/s);

@@ -69,7 +69,7 @@ test.for([
     const pane = await world.shell('sh', { shell, prompt, env });
     await world.watch();
     mkdirSync(join(world.folder, 'deeper'));
-    await world.ok('enqueue', 'sh', 'cd deeper', '--raw', '--wait');
+    await world.complete('sh', 'cd deeper', { kind: 'raw' });
     expect(await world.ok('enqueue', 'sh', 'echo ran', '--wait', '--timeout', '20s')).toBe('ran');
     await becomes(world, 'idle');
     world.keys(pane, 'ls ');
@@ -80,7 +80,7 @@ test.for([
 test('a prompt whose branch changes is still known, and a draft at it is still a draft', async ({ world }) => {
   const pane = await world.shell('sh', { prompt: '➜ repo git:($BRANCH) ', env: ['BRANCH=main', 'LC_ALL=C.UTF-8'] });
   await world.watch();
-  await world.ok('enqueue', 'sh', 'BRANCH=fix/login', '--raw', '--wait');
+  await world.complete('sh', 'BRANCH=fix/login', { kind: 'raw' });
   expect(await world.ok('enqueue', 'sh', 'printf ran', '--wait', '--timeout', '20s')).toBe('ran');
   await becomes(world, 'idle');
   world.keys(pane, 'echo precious > ');
@@ -93,7 +93,7 @@ test('a script that kills its process group, or writes after its end, leaves the
   await world.shell('sh');
   await world.watch();
   expect((await world.run('enqueue', 'sh', 'trap "kill 0" EXIT; sleep 9 & echo fine', '--wait')).stdout).toBe('fine\n');
-  await world.ok('enqueue', 'sh', '(until [ -e go ]; do sleep 0.05; done; echo late; touch wrote) &', '--wait');
+  await world.complete('sh', '(until [ -e go ]; do sleep 0.05; done; echo late; touch wrote) &');
   world.write(join(world.folder, 'go'), '');
   await until(() => world.read('../wrote') === '');
   expect(await world.ok('enqueue', 'sh', 'echo next', '--wait', '--timeout', '20s')).toBe('next');

@@ -15,7 +15,7 @@ test('a detached watcher is one a queue, and leaves tmux as it found it', async 
     code: 2,
     stderr: expect.stringContaining('already running'),
   });
-  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  await world.complete('w', 'Do the job');
   expect(world.tmux('list-clients').split('\n')).toHaveLength(1);
 
   const { pid } = (await world.json('status')).watcher;
@@ -67,7 +67,7 @@ test('it goes on when its client is detached', async ({ world }) => {
   await world.agent('w');
   await world.watch();
   world.tmux('detach-client', '-t', await until(() => world.tmux('list-clients', '-F#{client_name}')));
-  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  await world.complete('w', 'Do the job');
 });
 
 test('a broken swarmq.yaml is named with its line, and the watcher keeps the last good settings', async ({ world }) => {
@@ -103,10 +103,10 @@ test('mail for a worker that is not registered waits, and status says so', async
 
 test('a damaged journal is kept and reported, and stops nothing else', async ({ world }) => {
   await world.agent('w');
-  await world.ok('enqueue', 'w', 'Doomed', '--id', 'bad');
+  await world.enqueue('w', 'Doomed', { id: 'bad' });
   world.write(world.path('store/mail/bad'), '{"id":');
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job', '--wait');
+  await world.complete('w', 'Do the job');
   expect((await world.json('status')).problems).toEqual([expect.stringContaining('bad is damaged')]);
 });
 

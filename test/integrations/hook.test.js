@@ -30,7 +30,7 @@ const ended = (text, more) => ({ hook_event_name: 'Stop', last_assistant_message
 async function beginTurn(world) {
   const agent = await world.agent('w', { reply: null });
   await world.watch();
-  await world.ok('enqueue', 'w', 'Do the job, then say\n[DONE] t1 as told', '--id', 't1');
+  await world.enqueue('w', 'Do the job, then say\n[DONE] t1 as told', { id: 't1' });
   await world.reaches('w/t1', 'delivered');
   hook(world, accepted(agent.submitted()[0]));
   return agent;
@@ -91,7 +91,7 @@ describe('steering', () => {
     expect(await added(world)).toMatch(`[NOTE] ${id} Turn left`);
     hook(world, TOOL);
     expect([world.stateOf(`w/${id}`), agent.input()]).toEqual(['delivered', keys]);
-    await world.ok('enqueue', 'w', 'Next', '--id', 't2');
+    await world.enqueue('w', 'Next', { id: 't2' });
     await agent.order({ say: '[DONE] t1 ok', busy: false });
     await world.reaches('w/t2', 'delivered');
     expect(agent.input()).not.toContain('Turn left');

@@ -80,7 +80,7 @@ test('enqueue has every option of a message, and no way to name a file', async (
 
 test('wait returns before a client gives up, and says how to go on', async ({ world }) => {
   await world.shell('sh');
-  await world.ok('enqueue', 'sh', 'true', '--id', 'job');
+  await world.enqueue('sh', 'true', { id: 'job' });
   // The server's clock runs 100 times as fast, so an hour would outlast the client's 25 s.
   const haste = 'const now = performance.now.bind(performance); performance.now = () => now() * 100';
   const { call } = await connect(world, { node: ['--import', `data:text/javascript,${haste}`] });
@@ -91,7 +91,7 @@ test('wait returns before a client gives up, and says how to go on', async ({ wo
 
 test('the server ends with its client, also during a wait', async ({ world }) => {
   await world.shell('sh');
-  await world.ok('enqueue', 'sh', 'true', '--id', 'job');
+  await world.enqueue('sh', 'true', { id: 'job' });
   const { child } = world.start(['mcp'], { input: session('wait', { ids: ['job'] }) });
   await until(() => child.exitCode === 0);
 });

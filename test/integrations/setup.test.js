@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { test as base, expect } from 'vitest';
+import { initQueue } from '../../src/store/init.ts';
 import { CLI, Project } from '../support/project.js';
 import { until } from '../support/until.js';
 
@@ -65,7 +66,7 @@ const test = base.extend({
   root: 'queue',
   site: async ({ root }, use) => {
     const site = new Site();
-    await site.ok('init', root);
+    initQueue(site.at(root));
     await use(site);
     fs.rmSync(site.top, { recursive: true });
   },

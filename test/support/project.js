@@ -113,11 +113,15 @@ export class Project {
     return this.read('outbox', `${ref}.${state}`);
   }
 
+  poll(ref) {
+    return this.json('poll', ref);
+  }
+
   /** Waits until the watcher has looked at the pane, and says why it holds this message. */
   held(ref, reason) {
     return until(
       async () => {
-        const message = await this.json('poll', ref);
+        const message = await this.poll(ref);
         return message.state === 'queued' && reason.test(message.reason);
       },
       async () => `${ref} to be held for ${reason}: ${(await this.run('poll', ref)).stdout}\n${this.screens?.()}`,

@@ -1,16 +1,45 @@
 import { join } from 'node:path';
 import { test as base, vi } from 'vitest';
+import { ownDesk } from '../../cli/desks/own.ts';
 import { loadQueue } from '../../src/broker/queue.ts';
 import { addWorker } from '../../src/broker/workers/bind.ts';
+import { openFolder } from '../../src/library/local.ts';
 import { initQueue } from '../../src/store/init.ts';
 import { World } from './world.js';
 
+/** Starting Node is most of what the tests cost, so what is only a test's setting is done in this process. */
 class TestWorld extends World {
-  /** Nearly every test binds a pane, and this spares each a process. */
+  #closed = new AbortController();
+
+  #queue() {
+    vi.stubEnv('XDG_CONFIG_HOME', join(this.folder, '.config'));
+    vi.stubEnv('TMUX', undefined);
+    return loadQueue(this.root);
+  }
+
   enlist(name, pane, how, flags = []) {
     if (flags.length > 0) return super.enlist(name, pane, how, flags);
-    vi.stubEnv('XDG_CONFIG_HOME', join(this.folder, '.config'));
-    return addWorker(loadQueue(this.root), name, { ...how, pane, socket: this.socket });
+    return addWorker(this.#queue(), name, { ...how, pane, socket: this.socket });
+  }
+
+  enqueue(worker, body, options) {
+    return openFolder(this.#queue().layout.root).enqueue(worker, body, options);
+  }
+
+  /** Enqueues, and waits until the message has ended well. */
+  async complete(worker, body, options) {
+    const { id } = await this.enqueue(worker, body, options);
+    const { exitCode, results } = await ownDesk(this.#queue()).wait([id], { signal: this.#closed.signal });
+    if (exitCode !== 0) throw new Error(`${id} did not end well: ${JSON.stringify(results[0])}`);
+  }
+
+  poll(ref) {
+    return ownDesk(this.#queue()).poll(ref);
+  }
+
+  close() {
+    this.#closed.abort();
+    return super.close();
   }
 }
 
