@@ -51,6 +51,18 @@ test('a note goes to a member that is no shell, and fresh clears the member that
     expect((await world.json('enqueue', 'crew', 'Hello', '--kind', 'note', '--wait')).state).toBe('delivered');
 });
 
+test('a member that joins takes the mail that waits, however late the watcher hears of it', async ({ world }) => {
+  await member(world, 'old', { busy: true });
+  await world.enqueue('crew', 'Do the job', { id: 'job' });
+  // By this clock no file has just changed, so each change is read once.
+  const clock = world.clock();
+  clock.set(60_000);
+  await world.watch(clock);
+  await world.held('crew/job', /no member/);
+  await member(world, 'new');
+  await world.reaches('crew/job', 'done');
+});
+
 test('workers and pools cannot share a name', async ({ world }) => {
   await member(world, 'a');
   await expect(world.agent('crew')).rejects.toThrow(/crew is a pool/);

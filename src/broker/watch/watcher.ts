@@ -227,8 +227,10 @@ class Watcher implements LaneContext {
       this.courier.panes.profiles = loadProfiles();
     } catch (error) {
       throw new SwarmqError(`${describeError(error)} The last good settings stay in use.`);
+    } finally {
+      // A new worker has no lane yet, and its pool may have mail.
+      for (const name of new Set([...this.#lanes.keys(), ...this.#addresses])) this.lane(name).wake();
     }
-    for (const lane of this.#lanes.values()) lane.wake();
   }
 
   #guard(work: () => void): void {
