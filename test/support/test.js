@@ -18,8 +18,9 @@ class TestWorld extends World {
   }
 
   enlist(name, pane, how, flags = []) {
-    if (flags.length > 0) return super.enlist(name, pane, how, flags);
-    return addWorker(this.#queue(), name, { ...how, pane, socket: this.socket });
+    const pools = flags.length === 2 && flags[0] === '--pool' ? [flags[1]] : undefined;
+    if (flags.length > 0 && !pools) return super.enlist(name, pane, how, flags);
+    return addWorker(this.#queue(), name, { ...how, pools, pane, socket: this.socket });
   }
 
   enqueue(worker, body, options) {

@@ -109,9 +109,9 @@ export class World extends Project {
   async end() {
     await super.close();
     try {
-      this.tmux('kill-server');
+      if (existsSync(this.socket)) this.tmux('kill-server');
     } catch {
-      // The test never started a server, or ended it.
+      // The test has ended the server.
     }
   }
 
