@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BUNDLED } from './test/support/bundle.js';
 
 export default defineConfig({
   test: {
@@ -13,6 +14,9 @@ export default defineConfig({
           testTimeout: 60_000,
           isolate: false,
           unstubEnvs: true,
+          globalSetup: 'test/support/bundle.js',
+          alias: [{ find: /^.*\/in-process\.js$/, replacement: BUNDLED }],
+          server: { deps: { external: [/\/(\.cache\/test|dist)\/[\w-]+\.js$/] } },
         },
       },
       { test: { name: 'agents', include: ['test/agents/*.test.js'], testTimeout: 180_000, hookTimeout: 120_000 } },

@@ -28,7 +28,7 @@ test('on_attention is run once for each thing that needs a person, also across w
   world.keys(lost.pane, 'C-d');
   expect(await told.of('lost')).toMatchObject({ worker: 'lost' });
 
-  await world.ok('stop');
+  await world.stop();
   await world.run('enqueue', 'lost', 'Brief', '--ttl', '1ms', '--wait');
   await world.watch();
   await told.of('expired');
@@ -48,7 +48,7 @@ test('an on_attention that fails or hangs stops no mail, and is not left running
   const pid = await until(() => Number(world.read('../hung')));
   await until(() => watcher.output.stderr.includes('on_attention exited with 7'));
   await world.complete('w', 'Do the job');
-  await world.ok('stop');
+  await world.stop();
   expect(isAlive(pid)).toBe(false);
 });
 
@@ -91,7 +91,7 @@ test('log prints what has happened, and follows what happens, with or without a 
 });
 
 const HELD = {
-  'no watcher': [({ world }) => world.ok('stop'), /swarmq watch --detach/, 1],
+  'no watcher': [({ world }) => world.stop(), /swarmq watch --detach/, 1],
   'a pause': [({ world }) => world.ok('worker', 'pause', 'w'), /swarmq worker resume w/, 1],
   'a draft': [({ agent }) => agent.order({ input: 'mine' }), /submit or clear it/, 1],
   'a dialog': [({ agent }) => agent.order({ dialog: true }), /swarmq reply w --choose N --dialog \w+/, 1],
@@ -105,7 +105,7 @@ const HELD = {
     ({ world, agent }) =>
       agent
         .order({ reply: '[WAIT] {id} for CI' })
-        .then(() => world.ok('enqueue', 'w', 'First', '--id', 'first'))
+        .then(() => world.enqueue('w', 'First', { id: 'first' }))
         .then(() => world.reaches('w/first', 'wait')),
     /swarmq cancel first/,
     0,
@@ -116,10 +116,10 @@ test.for(Object.keys(HELD))('status says what to do about mail that is held by %
   const [begin, advice, code] = HELD[cause];
   const agent = await world.agent('w');
   await world.watch();
-  expect((await world.run('status', '--check')).code).toBe(0);
+  expect((await world.status()).attention).toEqual([]);
   await begin({ world, agent });
   world.drop('w', 'job.md', 'Do the job');
-  await until(async () => (await world.run('poll', 'w/job')).code === 0);
+  await until(() => world.poll('w/job').catch(() => false));
   expect(await world.run('status', '--check')).toMatchObject({ code, stdout: expect.stringMatching(advice) });
 });
 

@@ -25,7 +25,7 @@ test.for(Object.keys(ENQUEUE_STEPS))('enqueue is killed after: %s', async (row, 
 
   await world.watch();
   if (outcome === 'accepted') await world.reaches('w/job', 'done');
-  else expect(await world.json('list')).toEqual([]);
+  else expect(world.list()).toEqual([]);
   await world.ok(...enqueue, '--wait');
   expect(agent.submitted()).toHaveLength(1);
 });
@@ -41,9 +41,9 @@ test.for(Object.keys(WATCHER_STEPS))('the watcher is killed after: %s', async (r
   await until(() =>
     ['inbox/w', 'store/open', 'store/pickup'].every((folder) => readdirSync(world.path(folder)).length === 0),
   );
-  await world.ok('stop');
+  await world.stop();
   expect(agent.input().match(/Do the job|\r/g)).toEqual(['Do the job', '\r']);
-  expect((await world.json('list')).map(({ state }) => state)).toEqual(['done']);
+  expect(world.list().map(({ state }) => state)).toEqual(['done']);
   expect([world.buffers(), world.tmux('list-clients')]).toEqual(['', '']);
 });
 
@@ -89,7 +89,7 @@ test('a crash as a name is handed to a new drop leaves no old result under it', 
   const first = await world.watch();
   world.drop('w', 'job.md', 'First');
   await world.reaches('w/job', 'done');
-  await Promise.all([world.ok('stop'), first.done, agent.order({ busy: true })]);
+  await Promise.all([world.stop(), first.done, agent.order({ busy: true })]);
   const doomed = await world.watch(crashing(...WATCHER_STEPS['Give it its name']));
   world.drop('w', 'job.md', 'Second');
   await doomed.done;
@@ -134,7 +134,7 @@ test.for(['load', 'claim'])(
     for (const name of readdirSync(world.path('store/watchers'))) utimesSync(world.path('store/watchers', name), 1, 1);
     await world.watch();
     await until(() => !world.buffers());
-    await world.ok('stop');
+    await world.stop();
     frozen.child.kill('SIGCONT');
     await frozen.done;
     await world.ok('worker', 'resume', 'w');

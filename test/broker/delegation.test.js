@@ -18,7 +18,7 @@ test('notify tells the sender of a question, a dialog and the end, once each, an
   await until(() => boss.submitted().length === 1);
   await child.order({ dialog: true });
   await until(() => boss.submitted().length === 2);
-  await world.ok('stop');
+  await world.stop();
   await world.ok('report', 'job', 'done', 'All good');
   await child.order({ dialog: false, reply: '[DONE] {id} ok' });
   await world.watch();
@@ -29,7 +29,7 @@ test('notify tells the sender of a question, a dialog and the end, once each, an
     expect.stringMatching(/--choose N --dialog \w{8}\):\nDo you want to proceed\?\n {2}1\. Yes/),
     expect.stringMatching(/task job to child is done:\nAll good/),
   ]);
-  expect(await world.json('list', '--from', 'swarmq')).toHaveLength(3);
+  expect(world.list({ from: 'swarmq' })).toHaveLength(3);
 });
 
 describe('worker start', () => {
@@ -75,7 +75,7 @@ describe('worker start', () => {
     const child = world.fake('child', {});
     const asBoss = (...args) => world.start(args, inPane(world, boss)).done;
     expect((await asBoss('worker', 'start', 'child', '--agent', 'claude', '--', ...child.command)).code).toBe(0);
-    expect((await world.json('status')).workers).toMatchObject([{ parent: null }, { name: 'child', parent: 'boss' }]);
+    expect((await world.status()).workers).toMatchObject([{ parent: null }, { name: 'child', parent: 'boss' }]);
     expect(await world.ok('status')).toMatch(/STARTED BY.*\n.*\nchild +boss /);
     await world.watch();
     await asBoss('enqueue', 'child', 'Quiet', '--no-notify', '--wait');
@@ -96,15 +96,15 @@ describe('sideband', () => {
     await world.watch();
     await world.complete('a', `Do not repeat:\n${tag('b', 'From an echo')}`);
     await until(() => b.submitted().length > 0);
-    await world.ok('stop');
+    await world.stop();
     await a.order({ reply: '[DONE] {id} nothing more' });
     await world.watch();
     for (const name of ['a', 'a', 'b']) await world.complete(name, 'Another turn');
-    expect(await world.json('list', '--from', 'a')).toMatchObject([
+    expect(world.list({ from: 'a' })).toMatchObject([
       { worker: 'b', state: 'delivered' },
       { worker: 'sh', state: 'rejected' },
     ]);
-    expect([b.submitted()[0], await world.json('list', '--from', 'b')]).toEqual([
+    expect([b.submitted()[0], world.list({ from: 'b' })]).toEqual([
       expect.stringMatching(/^\[NOTE\] \S+ Hello b\n/),
       [],
     ]);
@@ -124,12 +124,12 @@ describe('storms', () => {
     await world.agent('b', { runs: [CLI, 'enqueue', 'a', 'Pong', '--kind', 'note'] });
     await world.watch();
     await world.enqueue('a', 'Begin');
-    await until(async () => (await world.json('list', '--state', 'rejected')).length > 0);
+    await until(() => world.list({ state: 'rejected' }).length > 0);
     expect(await world.run('status', '--check')).toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/mail to b was rejected: 6 messages in a row.*chain_hops/),
     });
-    expect(await world.json('list')).toHaveLength(8);
+    expect(world.list()).toHaveLength(8);
   });
 
   test('a ring of three is stopped by the default settings', async ({ world }) => {
@@ -153,7 +153,7 @@ describe('storms', () => {
     await world.reaches('boss/lead', 'delivered');
     for (let n = 0; n < 200; n++) world.drop('w', `t${n}.md`, `---\nfrom: boss\n---\nPart ${n}`);
     await world.reaches('w/t199', 'queued');
-    expect(await world.json('list', '--state', 'queued')).toHaveLength(200);
+    expect(world.list({ state: 'queued' })).toHaveLength(200);
   });
 
   test.for(['pair_rate', 'chain_budget', 'max_waiting'])('%s rejects by name', async (limit, { world }) => {

@@ -109,7 +109,7 @@ test('an open task holds back tasks and raw mail, and notes pass them', async ({
   await world.held('second', /has the task first open/);
   expect(await world.ok('poll', 'w')).toBe('wait first\nfor the build');
 
-  await world.ok('cancel', 'first');
+  await world.cancel('first');
   await world.reaches('w/second', 'wait');
   expect(agent.submitted().map((text) => text.split(' ')[0])).toEqual(['[TASK]', '[NOTE]', '/clear', '[TASK]']);
 });

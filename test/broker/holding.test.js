@@ -71,7 +71,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
     await world.watch();
     world.drop('w', 'job.md', 'Do the job');
     await until(() => !['queued', undefined].includes(world.stateOf('w/job')));
-    await world.ok('stop');
+    await world.stop();
     expect(agent.input().split('\r')).toHaveLength(2);
     expect(agent.answers()).toEqual([]);
   });
@@ -137,7 +137,7 @@ test('a shell left behind with the same prompt gets nothing, and mail resumes wi
   await until(agent.isReady);
   await world.bind('w', pane, '--prompt', '^> ');
   world.keys(pane, 'C-d');
-  await until(async () => (await world.json('status')).workers[0].state === 'gone');
+  await until(async () => (await world.status()).workers[0].state === 'gone');
   await world.watch();
   await world.enqueue('w', 'touch ran', { kind: 'raw', id: 'm' });
   await world.held('m', /has left its pane to bash/);
@@ -169,13 +169,13 @@ test('an edit of swarmq.yaml cannot turn an agent into a shell, or allow shell e
   await world.watch();
   await world.enqueue('w', ' \u200b!touch ran', { kind: 'raw', id: 'first' });
   expect(await world.reaches('w/first', 'rejected')).toMatch(/--allow-shell/);
-  await world.ok('stop');
+  await world.stop();
 
   const honest = world.read('swarmq.yaml');
   await world.enqueue('w', '!touch ran', { kind: 'raw', id: 'second' });
   for (const edit of ['agent: shell', 'agent: claude\n    allow_shell: true']) {
     world.write(world.path('swarmq.yaml'), honest.replace('agent: claude', edit));
-    expect((await world.json('status')).workers[0].state).toBe('gone');
+    expect((await world.status()).workers[0].state).toBe('gone');
   }
   await world.watch();
   await world.held('second', /binding was changed/);

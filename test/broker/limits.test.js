@@ -36,7 +36,7 @@ test('three errors in a row pause the worker', async ({ world }) => {
   for (let index = 1; index <= 5; index++) await world.enqueue('w', 'Do the job', { id: `t${index}` });
   await world.watch();
   await world.held('t4', /is paused \(3 turns in a row.*overloaded/);
-  expect((await world.json('list')).map(({ state, text }) => `${state} ${text}`)).toEqual([
+  expect(world.list().map(({ state, text }) => `${state} ${text}`)).toEqual([
     ...Array(3).fill('unreported API Error: 500 overloaded'),
     ...Array(2).fill('queued '),
   ]);
@@ -51,7 +51,7 @@ test('a paused worker gets no mail until it is resumed, also by a new watcher', 
   await world.watch();
   await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.held('job', /is paused/);
-  expect([agent.input(), (await world.json('status')).workers[0].paused]).toEqual(['', true]);
+  expect([agent.input(), (await world.status()).workers[0].paused]).toEqual(['', true]);
   await world.ok('worker', 'resume', 'w');
   await world.reaches('w/job', 'done');
 });

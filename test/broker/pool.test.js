@@ -30,7 +30,7 @@ test('mail waits for whichever member is free first, and a reply finds that memb
   await world.watch();
   world.drop('crew', 'job.md', 'Do the job');
   await world.held('crew/job', /no member of crew is free/);
-  expect((await world.json('status')).pools).toMatchObject([
+  expect((await world.status()).pools).toMatchObject([
     { members: ['slow', 'quick'], queued: 1, next: { reason: expect.stringMatching(/slow is busy.*quick is busy/) } },
   ]);
   expect(await world.ok('status')).toMatch(/crew +1 +slow quick\n\ncrew\/\w+ is held: no member is free/);
@@ -90,7 +90,7 @@ describe('200 tasks with dependencies over a pool of five, one of which dies mid
     await world.run('wait', ...ids);
 
     const ran = agents.flatMap((agent) => agent.submitted().map((text) => /\[TASK\] (\S+)/.exec(text)[1]));
-    const messages = new Map((await world.json('list')).map((message) => [message.id, message]));
+    const messages = new Map(world.list().map((message) => [message.id, message]));
     const events = (await world.ok('log', '--json'))
       .split('\n')
       .map((line) => JSON.parse(line))

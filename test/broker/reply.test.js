@@ -29,7 +29,7 @@ test('a reply needs no watcher', async ({ world }) => {
   const agent = await world.agent('w');
   await Promise.all(['One', 'Two'].map((text) => world.run('reply', 'w', text)));
   await world.ok('reply', 'w', 'Three');
-  const delivered = (await world.json('list', '--state', 'delivered')).length;
+  const delivered = world.list({ state: 'delivered' }).length;
   expect(agent.submitted()).toEqual(
     Array(delivered).fill(expect.stringMatching(/^\[REPLY\] \w+ (One|Two|Three)\n\n[^\n]*$/)),
   );
@@ -43,7 +43,7 @@ test.for([
   const agent = await world.agent('w', behaviour);
   await world.watch();
   expect(await world.run('reply', 'w', '1')).toMatchObject({ code: 4, stderr: expect.stringContaining(state) });
-  expect([agent.input(), await world.json('list')]).toEqual(['', []]);
+  expect([agent.input(), world.list()]).toEqual(['', []]);
 });
 
 test('cancel --interrupt presses one Escape, in that pane alone, and none at an idle one', async ({ world }) => {

@@ -38,9 +38,9 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
     await world.enqueue('w', 'Do the job', { id: 't1' });
     await world.reaches('w/t1', 'wait');
     const note = `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 once it is green`;
-    await world.ok('enqueue', 'w', note, '--kind', 'note', '--id', 'n1', '--wait');
+    await world.complete('w', note, { kind: 'note', id: 'n1' });
     await world.shows(agent.pane, /^ *\[DONE\] t1 once/m);
-    await world.ok('enqueue', 'w', 'Still there?', '--kind', 'note', '--wait');
+    await world.complete('w', 'Still there?', { kind: 'note' });
     expect(world.stateOf('w/t1')).toBe('wait');
   });
 
@@ -61,7 +61,7 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
     const agent = await openTask(world, { look });
     world.keys(agent.pane, 'C-d');
     await world.reaches('w/t1', 'unreported');
-    expect((await world.json('poll', 't1')).reason).toMatch(/vanished/);
+    expect((await world.poll('t1')).reason).toMatch(/vanished/);
   });
 });
 
@@ -119,7 +119,7 @@ test.for([
 test('wait on several prints each state, and exits with the highest code', async ({ world }) => {
   await openTask(world);
   await world.enqueue('w', 'Another', { id: 't2' });
-  await world.ok('cancel', 't2');
+  await world.cancel('t2');
   expect(await world.run('wait', 't1', 't2', '--any')).toMatchObject({
     code: 4,
     stdout: 't1 delivered\nt2 cancelled\n',

@@ -15,7 +15,7 @@ describe('at', () => {
     await world.ok('enqueue', 'w', 'Missed', '--id', 'missed', '--at', '+1h', '--ttl', '2h');
     await world.complete('w', 'Now');
     await world.held('later', /scheduled for \d{4}-/);
-    await world.ok('stop');
+    await world.stop();
     const clock = world.clock();
     await world.watch(clock);
     clock.set(9 * HOUR);
@@ -81,7 +81,7 @@ test('bad input is named at once, and nothing of it is kept', async ({ world }) 
       stderr: expect.stringMatching(cause),
     });
   }
-  expect([await world.json('list'), readdirSync(world.path('store/tmp'))]).toEqual([[], []]);
+  expect([world.list(), readdirSync(world.path('store/tmp'))]).toEqual([[], []]);
 
   world.drop('w', 'a.md', '---\nid: x\nafter: y\n---\nOne');
   world.drop('w', 'b.md', '---\nid: y\nafter: x\n---\nTwo');
@@ -97,7 +97,7 @@ test.for(['a watcher', 'no watcher'])('a task past its deadline is unreported, w
   await world.watch();
   await world.ok('enqueue', 'w', 'Slow', '--id', 'slow', '--deadline', '2s');
   await world.reaches('w/slow', 'delivered');
-  if (way === 'no watcher') await world.ok('stop');
+  if (way === 'no watcher') await world.stop();
   const { code, stdout, stderr } = await world.run('wait', 'slow');
   expect([code, stderr]).toEqual([5, expect.stringContaining('passed its deadline of 2s')]);
   if (way === 'a watcher') expect(stdout).toBe('Thinking hard.\n');
@@ -160,7 +160,7 @@ test('prune removes finished mail, but not what is unfinished or needed, and the
   expect(readdirSync(world.path('outbox/w')).sort()).toEqual(['later.status', 'needed.done', 'needed.status']);
   expect(readdirSync(world.path('store/bodies'))).toEqual([]);
 
-  await world.ok('stop');
+  await world.stop();
   world.write(world.path('swarmq.yaml'), world.read('swarmq.yaml').replace('30d', '1s'));
   await world.ok('cancel', 'later');
   await world.watch();

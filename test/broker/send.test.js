@@ -14,7 +14,7 @@ describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
     const texts = Array.from({ length: 20 }, (_, index) => `Note ${index}\nsecond line ${index}`);
     const runs = await Promise.all(texts.map((text) => world.run('send', 'w', text)));
     expect(runs.filter(({ code }) => code !== 0)).toEqual([]);
-    await until(async () => (await world.json('list', '--state', 'delivered')).length === 20);
+    await until(() => world.list({ state: 'delivered' }).length === 20);
     expect(bodies(agent).sort()).toEqual(texts.sort());
   });
 
@@ -42,7 +42,7 @@ describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
     await world.watch();
     await world.enqueue('w', 'Slow', { id: 'slow' });
     await world.reaches('w/slow', 'delivered');
-    if (way === 'no watcher') await world.ok('stop');
+    if (way === 'no watcher') await world.stop();
     expect((await world.json('send', 'w', 'Stop that', '--interrupt')).state).toBe('delivered');
     expect(bodies(agent)).toEqual(['Slow', 'Stop that']);
   });
@@ -83,7 +83,7 @@ test('with no watcher, a note for a busy pane fails and leaves nothing queued', 
     code: 4,
     stderr: expect.stringMatching(/busy.*swarmq status/),
   });
-  expect([agent.input(), await world.json('list', '--state', 'queued')]).toEqual(['', []]);
+  expect([agent.input(), world.list({ state: 'queued' })]).toEqual(['', []]);
 });
 
 test('--all reaches every agent, passes the shells, and exits 4 when one fails', async ({ world }) => {
@@ -111,7 +111,7 @@ test('each mistake has an error of its own, and queues nothing', async ({ world 
   world.keys(agent.pane, 'C-d');
   await until(() => world.tmux('display-message', '-p', '-t', agent.pane, '#{pane_dead}') === '1');
   await fails(['worker', 'Hello'], 4, /pane is dead.*swarmq status/);
-  expect(await world.json('list')).toEqual([]);
+  expect(world.list()).toEqual([]);
 });
 
 test('a watcher starts while sends hold its seat', async ({ world }) => {
@@ -130,7 +130,7 @@ test("a held note is not blamed on the open task, and its echo is none of the wo
   await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   const { stderr } = await world.run('send', 'w', 'Also:\n\nplease hurry');
-  expect(stderr + (await world.json('status')).workers[0].next.reason).toMatch(/^(?!.*cancel).*is busy.*is busy/s);
+  expect(stderr + (await world.status()).workers[0].next.reason).toMatch(/^(?!.*cancel).*is busy.*is busy/s);
   await agent.order({ busy: false, say: 'I found nothing.' });
   expect(await world.reaches('w/job', 'unreported')).toBe('I found nothing.\n');
   expect(agent.submitted()).toHaveLength(2);
@@ -147,8 +147,8 @@ test('the command that status gives for a lost worker works, and a removed worke
   const spare = world.open(['bash', '--norc']);
   world.tmux('kill-pane', '-t', await world.shell('sh'));
   await world.ok('worker', 'pause', 'sh');
-  const { command } = (await world.json('status')).attention.find(({ kind }) => kind === 'gone');
+  const { command } = (await world.status()).attention.find(({ kind }) => kind === 'gone');
   await world.ok('worker', 'remove', 'sh');
   await world.ok(...command.replace('PANE', spare).split(' ').slice(1), '--socket', world.socket);
-  expect((await world.json('status')).workers).toMatchObject([{ state: 'idle', paused: false }]);
+  expect((await world.status()).workers).toMatchObject([{ state: 'idle', paused: false }]);
 });

@@ -4,7 +4,7 @@ import { describe, expect } from 'vitest';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
 
-const stateOf = async (world) => (await world.json('status')).workers[0].state;
+const stateOf = async (world) => (await world.status()).workers[0].state;
 
 const becomes = (world, state) =>
   until(
@@ -70,7 +70,7 @@ test.for([
     await world.watch();
     mkdirSync(join(world.folder, 'deeper'));
     await world.complete('sh', 'cd deeper', { kind: 'raw' });
-    expect(await world.ok('enqueue', 'sh', 'echo ran', '--wait', '--timeout', '20s')).toBe('ran');
+    expect(await world.complete('sh', 'echo ran')).toBe('ran\n');
     await becomes(world, 'idle');
     world.keys(pane, 'ls ');
     await until(async () => ['draft', 'unknown'].includes(await stateOf(world)));

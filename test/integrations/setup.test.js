@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { test as base, expect } from 'vitest';
-import { initQueue } from '../../src/store/init.ts';
+import { initQueue } from '../support/in-process.js';
 import { CLI, Project } from '../support/project.js';
 import { until } from '../support/until.js';
 

@@ -89,7 +89,7 @@ test('damaged journals are kept and reported, and hold up nothing', async ({ wor
   await agent.order({ busy: false });
   await world.reaches('w/sound', 'done');
   await world.ok('prune', '--older-than', '0s');
-  const reported = (await world.json('status')).problems.map((problem) => /message (\w+) is damaged/.exec(problem)[1]);
+  const reported = (await world.status()).problems.map((problem) => /message (\w+) is damaged/.exec(problem)[1]);
   expect(reported.sort()).toEqual(['spoilt', ...Object.keys({ ...SWAPS, ...misshapen })].sort());
   expect([agent.submitted().length, world.read('store/mail/torn')]).toEqual([1, '{"id":']);
 });
@@ -104,7 +104,7 @@ test("a link or a file in place of one of swarmq's folders is set aside and repo
     fs.symlinkSync(outside, world.path('store', folder));
   }
   swap(world, 'store/last', 'torn');
-  await until(async () => (await world.json('status')).problems.length === 3);
+  await until(async () => (await world.status()).problems.length === 3);
   world.drop('w', 'job.md', 'Do the job');
   await world.reaches('w/job', 'done');
   expect(fs.readdirSync(outside)).toEqual([]);

@@ -74,7 +74,7 @@ test('what is no message is rejected by cause and kept, leftovers are left alone
 
   for (const [name, [, cause]] of Object.entries(causes)) {
     expect(await world.reaches(`w/${name}`, 'rejected')).toMatch(cause);
-    const { id } = await world.json('poll', `w/${name}`);
+    const { id } = await world.poll(`w/${name}`);
     expect(fs.readdirSync(world.path('store/rejected', id))).toEqual([name]);
   }
   expect(fs.readdirSync(world.path('inbox/w')).sort()).toEqual(leftovers.sort());
@@ -115,6 +115,6 @@ test("an id that was a file's name does not inherit that file's result", async (
 test('commands that pick up at once, with no watcher, make one message of each file', async ({ world }) => {
   for (let index = 0; index < 40; index++) world.drop('w', `job${index}.md`, `Job ${index}`);
   await Promise.all(Array.from({ length: 4 }, () => world.ok('list')));
-  const names = (await world.json('list')).map(({ name }) => name);
+  const names = world.list().map(({ name }) => name);
   expect(names).toEqual(Array.from({ length: 40 }, (_, index) => `job${index}`));
 });

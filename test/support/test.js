@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import { test as base, vi } from 'vitest';
-import { ownDesk } from '../../cli/desks/own.ts';
-import { loadQueue } from '../../src/broker/queue.ts';
-import { addWorker } from '../../src/broker/workers/bind.ts';
-import { openFolder } from '../../src/library/local.ts';
-import { initQueue } from '../../src/store/init.ts';
+import {
+  addWorker,
+  initQueue,
+  listMessages,
+  loadQueue,
+  openFolder,
+  ownDesk,
+  stopWatcher,
+  summariser,
+} from './in-process.js';
 import { World } from './world.js';
 
-/** Starting Node is most of what the tests cost, so what is only a test's setting is done in this process. */
+/** Starting Node is most of what the tests cost, so what only sets a test up or looks on is done in this process. */
 class TestWorld extends World {
   #closed = new AbortController();
 
@@ -27,15 +32,35 @@ class TestWorld extends World {
     return openFolder(this.#queue().layout.root).enqueue(worker, body, options);
   }
 
-  /** Enqueues, and waits until the message has ended well. */
+  cancel(ref) {
+    return openFolder(this.#queue().layout.root).cancel(ref);
+  }
+
+  stop() {
+    return stopWatcher(this.#queue().layout);
+  }
+
+  /** Enqueues, and waits until the message has ended well. Gives its text. */
   async complete(worker, body, options) {
     const { id } = await this.enqueue(worker, body, options);
     const { exitCode, results } = await ownDesk(this.#queue()).wait([id], { signal: this.#closed.signal });
     if (exitCode !== 0) throw new Error(`${id} did not end well: ${JSON.stringify(results[0])}`);
+    return results[0].text;
   }
 
   poll(ref) {
     return ownDesk(this.#queue()).poll(ref);
+  }
+
+  status() {
+    return openFolder(this.#queue().layout.root).status();
+  }
+
+  /** All messages, or those that have these values. */
+  list(wanted = {}) {
+    const queue = this.#queue();
+    const all = listMessages(queue, 'all').map(summariser(queue));
+    return all.filter((message) => Object.entries(wanted).every(([key, value]) => message[key] === value));
   }
 
   close() {
