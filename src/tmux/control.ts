@@ -59,10 +59,11 @@ export class ControlClient implements TmuxServer {
   async close(): Promise<void> {
     const client = this.#client;
     if (!client) return;
-    const exited = once(client, 'exit').catch(() => undefined);
+    // Not its exit, which may be past: the server holds its pipes too, and can outlast it.
+    const closed = once(client, 'close').catch(() => undefined);
     client.stdin?.end();
-    const impatience = setTimeout(() => client.kill('SIGKILL'), 1000);
-    await exited;
+    const impatience = setTimeout(() => this.#drop(client, noAnswer(this.socket)), 1000);
+    await closed;
     clearTimeout(impatience);
   }
 

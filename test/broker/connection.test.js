@@ -1,5 +1,7 @@
 // Entering control mode while a server changes can crash it.
+import { spawnSync } from 'node:child_process';
 import { expect } from 'vitest';
+import { ControlClient } from '../../src/tmux/control.ts';
 import { restlessTmux } from '../support/restless.js';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
@@ -34,4 +36,25 @@ test('no control client lies in wait for a server that is being started again', 
   await world.agent('w');
   await world.reaches('w/job', 'done');
   expect(tmux.controlClients()).toBe(1);
+});
+
+test('a connection closes though its client has died, and the server still holds its pipes', async ({ world }) => {
+  world.open(['sleep', '99']);
+  const control = new ControlClient(world.socket);
+  const [[pids]] = await control.run(['list-clients', '-F', '#{pid} #{client_pid}']);
+  const [server, client] = pids.split(' ').map(Number);
+  let isClosed = false;
+  process.kill(server, 'SIGSTOP');
+  try {
+    process.kill(client, 'SIGKILL');
+    // A zombie is not enough: this process must have heard of its end.
+    await until(() => spawnSync('ps', ['-p', `${client}`]).status !== 0);
+    void control.close().then(() => {
+      isClosed = true;
+    });
+    await until(() => isClosed);
+  } finally {
+    process.kill(server, 'SIGCONT');
+  }
+  expect(control.isOpen).toBe(false);
 });
