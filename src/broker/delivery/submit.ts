@@ -115,16 +115,17 @@ async function seeThrough({ layout, panes, signal }: Courier, attempt: Attempt):
     if (look.state === 'gone' || waited >= patience || signal.aborted)
       return explain(worker, look, presses, holds(look));
     if (heldFor >= 0 && heldFor < gap) await sleep(gap - heldFor);
-    else await untilCursorMoves(panes.server(worker.socket), look, Math.min(MAX_PAUSE_MS, 10 + waited / 2));
+    else await untilCursorMoves(panes.server(worker.socket), look, waited);
   }
 }
 
 /** Asking for the cursor costs a tenth of reading the screen, and leaves the processor to the program that is drawing. */
-async function untilCursorMoves(server: TmuxServer, { view }: Look, ms: number): Promise<void> {
+async function untilCursorMoves(server: TmuxServer, { view }: Look, waited: number): Promise<void> {
+  const ms = Math.min(MAX_PAUSE_MS, 10 + waited / 2);
   if (!view) return sleep(ms);
   for (let [round, start] = [0, performance.now()]; performance.now() - start < ms; round++) {
-    // Most programs answer at once, and a timer cannot be that short.
-    await (round < 3 ? nextTurn() : sleep(1 + ms / 20));
+    // Most programs answer at once, and a timer cannot be that short. One that has been slow is asked less often.
+    await (round < 3 && ms < MAX_PAUSE_MS ? nextTurn() : sleep(Math.min(ms, 1.5 + waited / 40)));
     if (await hasCursorMoved(server, view.pane)) return;
   }
 }
