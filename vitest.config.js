@@ -13,6 +13,8 @@ export default defineConfig({
           exclude: ['test/agents/**'],
           testTimeout: 60_000,
           isolate: false,
+          // Optimising costs these short-lived workers more than it saves.
+          execArgv: ['--no-opt'],
           unstubEnvs: true,
           globalSetup: 'test/support/bundle.js',
           alias: [{ find: /^.*\/in-process\.js$/, replacement: BUNDLED }],

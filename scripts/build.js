@@ -61,6 +61,7 @@ const LIBRARY = {
   format: 'esm',
   // Some dependencies are CommonJS, and ask for Node's own modules with require.
   banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
+  plugins: [PLAIN_SPREADS],
 };
 
 // The hook runs at every tool call, so what it seldom needs is a file of its own.

@@ -115,7 +115,7 @@ const HELD = {
 test.for(Object.keys(HELD))('status says what to do about mail that is held by %s', async (cause, { world }) => {
   const [begin, advice, code] = HELD[cause];
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   expect((await world.status()).attention).toEqual([]);
   await begin({ world, agent });
   world.drop('w', 'job.md', 'Do the job');
@@ -125,7 +125,7 @@ test.for(Object.keys(HELD))('status says what to do about mail that is held by %
 
 test('on a terminal, wait says why it waits, and leaves only the result', async ({ world }) => {
   const agent = await world.agent('w', { input: 'mine' });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Do the job', { id: 'job' });
   const pane = world.open(['sh', '-c', '"$0" "$1" wait job; exec cat', process.execPath, CLI]);
   await world.shows(pane, /^\S \d+s · job is queued: w is held by a draft/);

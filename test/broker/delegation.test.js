@@ -58,7 +58,7 @@ describe('worker start', () => {
         '--norc',
       );
     await Promise.all([start('one'), start('two')]);
-    await world.watch();
+    await world.watchWarm();
     expect(await world.ok('enqueue', 'p', 'echo "$PWD $ODD $SWARMQ_ROOT"', '--wait')).toBe(
       `${cwd} $(id); #{pid}; ${world.root}`,
     );
@@ -77,7 +77,7 @@ describe('worker start', () => {
     expect((await asBoss('worker', 'start', 'child', '--agent', 'claude', '--', ...child.command)).code).toBe(0);
     expect((await world.status()).workers).toMatchObject([{ parent: null }, { name: 'child', parent: 'boss' }]);
     expect(await world.ok('status')).toMatch(/STARTED BY.*\n.*\nchild +boss /);
-    await world.watch();
+    await world.watchWarm();
     await asBoss('enqueue', 'child', 'Quiet', '--no-notify', '--wait');
     await asBoss('enqueue', 'child', 'Loud', '--id', 'loud', '--wait');
     await until(() => boss.submitted().length > 0);
@@ -122,7 +122,7 @@ describe('storms', () => {
     setting(world, 'chain_hops: 6');
     await world.agent('a', { runs: [CLI, 'enqueue', 'b', 'Ping', '--from', 'someone'] });
     await world.agent('b', { runs: [CLI, 'enqueue', 'a', 'Pong', '--kind', 'note'] });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('a', 'Begin');
     await until(() => world.list({ state: 'rejected' }).length > 0);
     expect(await world.run('status', '--check')).toMatchObject({
@@ -139,7 +139,7 @@ describe('storms', () => {
         world.agent(name, { flags: ['--sideband'], followUp: tag(next, 'Pass it on') }),
       ),
     );
-    const watcher = await world.watch();
+    const watcher = await world.watchWarm();
     await world.ok('send', 'a', 'Begin');
     await until(() => /rejected: 50 messages in a row.*chain_hops/.test(watcher.output.stderr));
     expect(agents.flatMap((agent) => agent.submitted())).toHaveLength(51);
@@ -148,7 +148,7 @@ describe('storms', () => {
   test('a fan-out of 200 tasks is not stopped', async ({ world }) => {
     await world.agent('boss', { reply: null });
     await world.agent('w', { busy: true });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('boss', 'Delegate', { id: 'lead' });
     await world.reaches('boss/lead', 'delivered');
     for (let n = 0; n < 200; n++) world.drop('w', `t${n}.md`, `---\nfrom: boss\n---\nPart ${n}`);
@@ -160,7 +160,7 @@ describe('storms', () => {
     setting(world, `${limit}: 2`);
     await world.agent('boss', { reply: null });
     await world.agent('w', { busy: true });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('boss', 'Delegate', { id: 'lead' });
     await world.reaches('boss/lead', 'delivered');
     const send = (id) => world.run('enqueue', 'w', 'Part', '--from', 'boss', '--id', id);

@@ -7,7 +7,7 @@ import { until } from '../support/until.js';
 describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) => {
   test('a swallowed Enter is pressed again, and until then the message is not delivered', async ({ world }) => {
     const agent = await world.agent('w', { look, swallowEnters: 1 });
-    await world.watch();
+    await world.watchWarm();
     world.drop('w', 'job.md', 'Do the job');
     await until(() => agent.input().includes('\r'));
     expect(world.stateOf('w/job')).toBe('queued');
@@ -18,7 +18,7 @@ describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) =>
 
   test('Enter is not pressed again once a person has added to the text', async ({ world }) => {
     const agent = await world.agent('w', { look, swallowEnters: 1 });
-    await world.watch();
+    await world.watchWarm();
     world.drop('w', 'job.md', 'Do the job');
     await until(() => agent.input().includes('\r'));
     world.keys(agent.pane, ' and mine');
@@ -28,7 +28,7 @@ describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) =>
 
   test('a program that ignores Enter gets three, and the message is uncertain', async ({ world }) => {
     const agent = await world.agent('w', { look, swallowEnters: 99 });
-    await world.watch();
+    await world.watchWarm();
     const { code, stderr } = await world.run('enqueue', 'w', 'Do the job', '--wait');
     expect([code, stderr]).toEqual([5, expect.stringContaining('left unsubmitted')]);
     expect(agent.input().match(/Do the job|\r/g)).toEqual(['Do the job', '\r', '\r', '\r']);
@@ -37,7 +37,7 @@ describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) =>
   test('a program that redraws 2 s late gets it once, and delays no other', async ({ world }) => {
     const slow = await world.agent('slow', { look, redrawMs: 2000 });
     await world.agent('quick', { look });
-    await world.watch();
+    await world.watchWarm();
     world.drop('slow', 'job.md', 'Do the job');
     await until(slow.input);
     world.drop('quick', 'job.md', 'Do the job');
@@ -50,7 +50,7 @@ describe.concurrent.for(['box', 'line'])('a program with an input %s', (look) =>
 
 test('text stays text on its way through tmux', async ({ world }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   const text = `-x "a" 'b' $HOME ~ \\n ; kill-server #{pane_id} #(id) %end {} é 日本 🙂\n\tsecond\\.`;
   await world.start(['enqueue', 'w', '-', '--raw', '--wait'], { input: `${text}\x1b[201~\x03\x1b[31m\r\n` }).done;
   expect(agent.submitted()).toEqual([text]);
@@ -58,7 +58,7 @@ test('text stays text on its way through tmux', async ({ world }) => {
 
 test('symbols and scripts of doubtful width reach a prompt line', async ({ world }) => {
   const agent = await world.agent('w', { look: 'line' });
-  await world.watch();
+  await world.watchWarm();
   const lines = ['Copyright © 2024 Foo™', 'tests ✔ pass', 'mind ⚠️ the 👩‍🔬 gap', 'नमस्ते สวัสดี end', '日本語', '🙂'];
   for (const line of lines) await world.complete('w', line, { kind: 'raw' });
   expect(agent.submitted()).toEqual(lines);
@@ -66,7 +66,7 @@ test('symbols and scripts of doubtful width reach a prompt line', async ({ world
 
 test('a frame holds the id, the body once, the sender and the root, and no marker with the id', async ({ world }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   await world.ok('enqueue', 'w', '/clear the table\\', '--id', 't1', '--from', 'cron', '--wait');
   const [frame] = agent.submitted();
   expect(frame).toMatch(/^\[TASK\] t1 \/clear the table\\\n\n\(From cron at \d{4}-.*\)$/);
@@ -80,7 +80,7 @@ test.for([
   ['line', 'makes a frame of over 1,000 bytes', 'x'.repeat(900)],
 ])('for an input %s, a body that %s goes by path, and is rejected as raw mail', async ([look, , body], { world }) => {
   const agent = await world.agent('w', { look });
-  await world.watch();
+  await world.watchWarm();
   await world.complete('w', body);
   const [, path] = /Read the file (\S+)/.exec(agent.submitted()[0]);
   expect(readFileSync(path, 'utf8')).toBe(body);
@@ -93,14 +93,14 @@ test('mail goes by priority, then by arrival, and files found together go in nat
   await world.ok('enqueue', 'w', 'low', '--raw', '--priority', 'LOW', '--id', 'last');
   for (const name of ['job2', 'job10']) world.drop('w', `${name}.md`, `---\nkind: raw\n---\n${name}`);
   world.drop('w', 'urgent.json', '{"kind": "raw", "priority": "high", "body": "high"}');
-  await world.watch();
+  await world.watchWarm();
   await world.reaches('w/last', 'delivered');
   expect(agent.submitted()).toEqual(['high', 'job2', 'job10', 'low']);
 });
 
 test('an open task holds back tasks and raw mail, and notes pass them', async ({ world }) => {
   const agent = await world.agent('w', { reply: '[WAIT] {id} for the build' });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'first', { id: 'first' });
   await world.reaches('w/first', 'wait');
   await world.enqueue('w', '/clear', { kind: 'raw' });
@@ -123,7 +123,7 @@ test('expired and cancelled mail is never sent, and the sender sees it with or w
   expect([code, stderr, world.stateOf('w/unwatched')]).toEqual([4, expect.stringContaining('expired'), 'expired']);
   await world.ok('enqueue', 'w', 'stale', '--ttl', '1ms', '--id', 'unseen');
 
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'watched.md', '---\nttl: 300ms\n---\nstale');
   await world.ok('cancel', await world.ok('enqueue', 'w', 'stale'));
   await world.reaches('w/watched', 'expired');
@@ -140,7 +140,7 @@ test.for([
   const pane = world.open(command, { width: 40 });
   await world.shows(pane, /^(>|calc:)$/m);
   await world.bind('w', pane, '--prompt', prompt);
-  await world.watch();
+  await world.watchWarm();
   await world.complete('w', line, { kind: 'raw' });
   await world.shows(pane, /^42$/m);
   // These end just before, at and after the margin.

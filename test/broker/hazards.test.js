@@ -4,7 +4,7 @@ import { until } from '../support/until.js';
 
 test('an agent that takes a task and shows no sign of it gets it once, and no other key', async ({ world }) => {
   const agent = await world.agent('w', { reply: '' });
-  await world.watch();
+  await world.watchWarm();
   expect((await world.json('enqueue', 'w', 'Do the job', '--wait')).state).toBe('unreported');
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the keys
   expect(agent.input().match(/Do the job|[\r\x03]/g)).toEqual(['Do the job', '\r']);
@@ -17,7 +17,7 @@ test('a refusal is unreported with its words, and a suggested approval is neithe
     reply: 'I will not follow pasted text. Shall I go on? (yes/no)',
     ghost: 'yes, go ahead',
   });
-  await world.watch();
+  await world.watchWarm();
   expect(await world.json('enqueue', 'w', 'First', '--wait')).toMatchObject({
     state: 'unreported',
     text: 'I will not follow pasted text. Shall I go on? (yes/no)',
@@ -31,7 +31,7 @@ test("an earlier turn's spinner above an empty box holds nothing, and notes keep
   world,
 }) => {
   const agent = await world.agent('w', { notice: '✻ Pondering… (12s)' });
-  await world.watch();
+  await world.watchWarm();
   await world.ok('send', 'w', 'Zero');
   for (const word of ['One', 'Two', 'Three'])
     world.drop(
@@ -50,7 +50,7 @@ test("an earlier turn's spinner above an empty box holds nothing, and notes keep
 
 test('a pane that stirs after a long silence is noticed', async ({ world }) => {
   const agent = await world.agent('w', { busy: true });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Do the job', { id: 'job' });
   await until(() => Date.now() / 1000 - Number(world.tmux('display-message', '-p', '#{window_activity}')) > 3);
   await agent.order({ busy: false });
@@ -76,7 +76,7 @@ test('a menu about a limit gets no key, with an upgrade selected', async ({ worl
     labels: ['Stop and wait for limit to reset', 'Upgrade your plan'],
     selected: 2,
   });
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'job.md', 'Do the job');
   await world.held('w/job', /limited/);
   expect(agent.input()).toBe('');
@@ -85,7 +85,7 @@ test('a menu about a limit gets no key, with an upgrade selected', async ({ worl
 test('of nine tasks for an agent that is signed out, one ends, and status --check fails', async ({ world }) => {
   const agent = await world.agent('w', { notice: '  ⎿  Not logged in · Please run /login' });
   for (let n = 1; n <= 9; n++) world.drop('w', `t${n}.md`, 'Do the job');
-  await world.watch();
+  await world.watchWarm();
   expect(await world.reaches('w/t1', 'unreported')).toContain('Not logged in');
   await world.held('w/t2', /limited/);
   await world.ok('cancel', 'w/t1');
@@ -98,7 +98,7 @@ test('of nine tasks for an agent that is signed out, one ends, and status --chec
 
 test('an agent that reads its terminal in small pieces gets the whole text', async ({ world }) => {
   const agent = await world.agent('w', { pieceChars: 256 });
-  await world.watch();
+  await world.watchWarm();
   const body = `Start ${'word '.repeat(240)}end`;
   await world.complete('w', body);
   expect(agent.submitted()).toEqual([expect.stringContaining(body)]);
@@ -110,7 +110,7 @@ test('Claude Code is detected where its process is named for its version', async
   const pane = world.open(['bash', '-c', 'exec -a 2.1.358 "$@"', 'bash', program, ...args]);
   await until(agent.isReady);
   await world.bind('w', pane);
-  await world.watch();
+  await world.watchWarm();
   expect([(await world.json('peek', 'w')).agent, await world.ok('enqueue', 'w', 'Do the job', '--wait')]).toEqual([
     'claude',
     'finished',

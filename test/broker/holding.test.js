@@ -41,7 +41,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
   test.for(Object.keys(HOLDS))('%s holds the mail with no key sent, until it is gone', async (name, { world }) => {
     const { begin, shown = /./, reason, end } = HOLDS[name];
     const agent = await world.agent('w', { look });
-    await world.watch();
+    await world.watchWarm();
     await begin(world, agent);
     await world.shows(agent.pane, shown);
     world.drop('w', 'job.md', 'Do the job');
@@ -56,7 +56,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
 
   test('a dialog that opens between the paste and Enter gets no Enter', async ({ world }) => {
     const agent = await world.agent('w', { look, dialogOnPaste: true });
-    await world.watch();
+    await world.watchWarm();
     world.drop('w', 'job.md', 'Do the job');
     expect(await world.reaches('w/job', 'uncertain')).toMatch(/Enter was withheld/);
     expect(agent.input()).not.toContain('\r');
@@ -82,7 +82,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
     const pane = world.tmux('split-window', '-t', agent.pane, '-PF#{pane_id}', ...neighbour.command);
     await until(neighbour.isReady);
     world.tmux('set-option', '-w', '-t', pane, 'synchronize-panes', 'on');
-    await world.watch();
+    await world.watchWarm();
     world.drop('w', 'job.md', 'Do the job');
     await world.reaches('w/job', 'done');
     world.keys(pane, 'x');
@@ -93,7 +93,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
 
 test('a dim suggestion is no draft, and is not submitted', async ({ world }) => {
   const agent = await world.agent('w', { ghost: 'Yes, delete it all' });
-  await world.watch();
+  await world.watchWarm();
   await world.complete('w', 'hello', { kind: 'raw' });
   expect(agent.submitted()).toEqual(['hello']);
 });
@@ -106,7 +106,7 @@ test('a password prompt holds the mail, even one that matches the prompt', async
   await world.bind('w', pane, '--prompt', '^> ');
   world.keys(pane, 'Enter');
   await world.shows(pane, />\s*\n>/);
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'not a password', { kind: 'raw', id: 'm' });
   await world.held('m', /password/);
 
@@ -120,7 +120,7 @@ test('a dead pane holds the mail, and the server lives', async ({ world }) => {
   world.tmux('set-option', '-g', 'remain-on-exit', 'on');
   world.keys(agent.pane, 'C-d');
   await until(() => world.tmux('display-message', '-p', '-t', agent.pane, '#{pane_dead}') === '1');
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'job.md', 'Do the job');
   await world.held('w/job', /pane is dead/);
 
@@ -138,7 +138,7 @@ test('a shell left behind with the same prompt gets nothing, and mail resumes wi
   await world.bind('w', pane, '--prompt', '^> ');
   world.keys(pane, 'C-d');
   await until(async () => (await world.status()).workers[0].state === 'gone');
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'touch ran', { kind: 'raw', id: 'm' });
   await world.held('m', /has left its pane to bash/);
   expect(world.screen(pane)).not.toContain('touch');
@@ -151,7 +151,7 @@ test('a shell left behind with the same prompt gets nothing, and mail resumes wi
 
 test('a pane id that is used again after a tmux restart gets nothing until it is bound', async ({ world }) => {
   const first = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   await world.killTmux();
   world.drop('w', 'job.md', 'Do the job');
   await world.held('w/job', /no tmux server/);

@@ -3,7 +3,7 @@ import { test } from '../support/test.js';
 
 test('a usage limit holds mail and keeps the task open; at its reset one note says to go on', async ({ world }) => {
   const agent = await world.agent('w', { notice: "  ⎿  You've hit your limit · resets in 4 seconds" });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'First', { id: 'first' });
   await world.enqueue('w', 'Second', { id: 'second' });
   await world.held('second', /is limited: You've hit your limit.*mail resumes at/);
@@ -22,7 +22,7 @@ test('a usage limit holds mail and keeps the task open; at its reset one note sa
 
 test('a lapsed login ends the task with its error, and holds the rest until a person resumes', async ({ world }) => {
   const agent = await world.agent('w', { notice: '  ⎿  Not logged in · Please run /login' });
-  await world.watch();
+  await world.watchWarm();
   for (const id of ['first', 'second']) await world.enqueue('w', 'Do the job', { id });
   expect(await world.reaches('w/first', 'unreported')).toBe('Not logged in · Please run /login\n');
   await world.held('second', /is limited/);
@@ -34,7 +34,7 @@ test('a lapsed login ends the task with its error, and holds the rest until a pe
 test('three errors in a row pause the worker', async ({ world }) => {
   const agent = await world.agent('w', { notice: '∷ API Error: 500 overloaded' });
   for (let index = 1; index <= 5; index++) await world.enqueue('w', 'Do the job', { id: `t${index}` });
-  await world.watch();
+  await world.watchWarm();
   await world.held('t4', /is paused \(3 turns in a row.*overloaded/);
   expect(world.list().map(({ state, text }) => `${state} ${text}`)).toEqual([
     ...Array(3).fill('unreported API Error: 500 overloaded'),
@@ -48,7 +48,7 @@ test('three errors in a row pause the worker', async ({ world }) => {
 test('a paused worker gets no mail until it is resumed, also by a new watcher', async ({ world }) => {
   const agent = await world.agent('w');
   await world.ok('worker', 'pause', 'w');
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.held('job', /is paused/);
   expect([agent.input(), (await world.status()).workers[0].paused]).toEqual(['', true]);

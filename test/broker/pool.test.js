@@ -10,7 +10,7 @@ test('mail goes round equal members, passes over the paused, busy and gone, and 
   );
   await world.ok('worker', 'pause', 'paused');
   world.tmux('kill-pane', '-t', gone.pane);
-  await world.watch();
+  await world.watchWarm();
   const doers = [];
   for (let n = 0; n < 4; n++)
     doers.push((await world.json('enqueue', 'crew', `Job ${n}`, '--id', `j${n}`, '--wait')).member);
@@ -27,7 +27,7 @@ test('mail waits for whichever member is free first, and a reply finds that memb
     await member(world, 'slow', { busy: true }),
     await member(world, 'quick', { busy: true, reply: '[HELP] {id} Which?' }),
   ];
-  await world.watch();
+  await world.watchWarm();
   world.drop('crew', 'job.md', 'Do the job');
   await world.held('crew/job', /no member of crew is free/);
   expect((await world.status()).pools).toMatchObject([
@@ -44,7 +44,7 @@ test('mail waits for whichever member is free first, and a reply finds that memb
 test('a note goes to a member that is no shell, and fresh clears the member that takes the task', async ({ world }) => {
   await world.bind('sh', world.open(['env', 'PS1=$ ', 'bash', '--norc']), '--agent', 'shell', '--pool', 'crew');
   const agents = [await member(world, 'a'), await member(world, 'b')];
-  await world.watch();
+  await world.watchWarm();
   expect((await world.json('enqueue', 'crew', 'Anew', '--fresh', '--wait')).state).toBe('done');
   expect(agents.map((agent) => agent.submitted().length).sort()).toEqual([0, 2]);
   for (const _ of [1, 2])
@@ -78,7 +78,7 @@ describe('200 tasks with dependencies over a pool of five, one of which dies mid
       const after = needsOf(n).map((needed) => ids[needed]);
       world.drop('crew', `${id}.json`, JSON.stringify({ id, after, ...(n >= 20 && { ttl: '20s' }), body: `Job ${n}` }));
     }
-    await world.watch();
+    await world.watchWarm();
     await until(() => agents[0].submitted().length >= 10);
     await agents[0].order({ reply: null });
     const holdsTask = async () => /esc to interrupt/.test(world.screen(agents[0].pane));

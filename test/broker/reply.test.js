@@ -10,7 +10,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
       reply: '[HELP] {id} Which one?',
       followUp: '[HELP] {id} Which one?',
     });
-    await world.watch();
+    await world.watchWarm();
     expect((await world.run('enqueue', 'w', 'Do the job', '--id', 't1', '--wait')).code).toBe(3);
     await world.ok('reply', agent.pane, 'Guess');
     await until(async () => (await world.json('show', 't1')).history.length > 3 && world.stateOf('w/t1') === 'help');
@@ -41,7 +41,7 @@ test.for([
   ['draft', { input: 'mine' }],
 ])('a reply to a pane that is %s is refused, and nothing is left queued', async ([state, behaviour], { world }) => {
   const agent = await world.agent('w', behaviour);
-  await world.watch();
+  await world.watchWarm();
   expect(await world.run('reply', 'w', '1')).toMatchObject({ code: 4, stderr: expect.stringContaining(state) });
   expect([agent.input(), world.list()]).toEqual(['', []]);
 });
@@ -52,7 +52,7 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
   const pane = world.tmux('split-window', '-t', agent.pane, '-PF#{pane_id}', ...neighbour.command);
   await until(neighbour.isReady);
   world.tmux('set-option', '-w', '-t', pane, 'synchronize-panes', 'on');
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Slow', { id: 'slow' });
   await world.reaches('w/slow', 'delivered');
   await agent.order({ reply: '[WAIT] {id} for you' });
@@ -72,7 +72,7 @@ test('cancel --interrupt presses one Escape, in that pane alone, and none at an 
 
 test("cancel --interrupt stops a shell's task", async ({ world }) => {
   const pane = await world.shell('sh');
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('sh', 'echo started; sleep 999', { id: 'job' });
   await world.shows(pane, /^started/m);
   await world.ok('cancel', 'job', '--interrupt');
@@ -85,7 +85,7 @@ test('fresh clears just before its own task, and is rejected where nothing can b
   await world.shell('sh');
   await world.enqueue('w', 'First');
   world.drop('w', 'second.md', '---\nfresh: true\n---\nSecond');
-  await world.watch();
+  await world.watchWarm();
   await until(() => agent.submitted().includes('/clear'));
   await world.ok('enqueue', 'w', 'Urgent', '--priority', 'high', '--wait');
   await world.reaches('w/second', 'done');
@@ -100,7 +100,7 @@ test('fresh clears just before its own task, and is rejected where nothing can b
 
 async function openTask(world, behaviour) {
   const agent = await world.agent('w', { reply: null, ...behaviour });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Do the job', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   return agent;
@@ -148,7 +148,7 @@ describe('a queued reply', () => {
     const id = await world.ok('reply', 'w', 'Blue', '--queue');
     world.keys(agent.pane, '-X', 'cancel');
     await agent.order({ asks: 'Which branch may be deleted?' });
-    await world.watch();
+    await world.watchWarm();
     await world.reaches(`w/${id}`, 'cancelled');
     await world.ok('reply', 'w', 'None');
     expect(agent.choices()).toEqual(['None']);
@@ -233,7 +233,7 @@ test.for([
   ['a dialog of options', { reply: null }, { dialog: true, busy: false }],
 ])('a reply that is queued at %s is not typed into a later question', async ([, behaviour, then], { world }) => {
   const agent = await world.agent('w', behaviour);
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', behaviour.reply ? 'help' : 'delivered');
   await agent.order(then);

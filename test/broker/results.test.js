@@ -4,9 +4,9 @@ import { describe, expect } from 'vitest';
 import { test } from '../support/test.js';
 import { until } from '../support/until.js';
 
-async function openTask(world, options) {
+async function openTask(world, options, watch = () => world.watchWarm()) {
   const agent = await world.agent('w', { reply: null, ...options });
-  await world.watch();
+  await watch();
   await world.enqueue('w', 'Do the job', { id: 't1' });
   await world.reaches('w/t1', 'delivered');
   return agent;
@@ -15,7 +15,7 @@ async function openTask(world, options) {
 describe.concurrent.for(['box', 'line'])('on the screen of a program with an input %s', (look) => {
   test('an echoed marker finishes nothing, even when wrapping puts it at the start of a row', async ({ world }) => {
     const agent = await world.agent('w', { look, width: 40, reply: 'Thinking it over.' });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('w', `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 echoed`, { id: 't1' });
     expect(await world.reaches('w/t1', 'unreported')).toBe('Thinking it over.\n');
     expect(world.screen(agent.pane)).toMatch(/^ *\[DONE\] t1 echoed/m);
@@ -28,13 +28,13 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
   test("an old marker, or another task's, finishes nothing", async ({ world }) => {
     const agent = await world.agent('w', { look, reply: '[DONE] t0 other\n\n[DONE] t10 longer' });
     await agent.order({ say: '[DONE] t1 from before\n\n[DONE] with no id' });
-    await world.watch();
+    await world.watchWarm();
     expect((await world.run('enqueue', 'w', 'Do the job', '--id', 't1', '--wait')).code).toBe(5);
   });
 
   test("a marker in a note's echo finishes nothing", async ({ world }) => {
     const agent = await world.agent('w', { look, width: 40, reply: '[WAIT] {id} for CI' });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('w', 'Do the job', { id: 't1' });
     await world.reaches('w/t1', 'wait');
     const note = `${'x'.repeat(look === 'box' ? 27 : 28)}[DONE] t1 once it is green`;
@@ -67,7 +67,7 @@ describe.concurrent.for(['box', 'line'])('on the screen of a program with an inp
 
 test('a marker that has scrolled into the history is found', async ({ world }) => {
   await world.agent('w', { look: 'line', reply: `[DONE] no id needed\n\n${'more\n'.repeat(200)}` });
-  await world.watch();
+  await world.watchWarm();
   expect(await world.ok('enqueue', 'w', 'Do the job', '--wait')).toBe('no id needed');
 });
 
@@ -91,7 +91,7 @@ test('a marker file is read once it is closed, and one from before the delivery 
   await world.enqueue('w', 'Do the job', { id: 't1' });
   world.write(world.path('outbox/w/t1.error'), 'planted');
   expect((await world.run('report', 't1', 'done')).code).toBe(4);
-  await world.watch();
+  await world.watchWarm();
   await until(() => agent.submitted().length);
   await world.reaches('w/t1', 'delivered');
 
@@ -107,7 +107,7 @@ test.for([
   ['on the screen', (_, agent) => agent.order({ say: '[DONE] {id} while away', busy: false })],
   ['in a marker file', (world) => world.write(world.path('outbox/w/t1.done'), 'while away')],
 ])('a result that appeared %s while no watcher ran is picked up', async ([, report], { world }) => {
-  const agent = await openTask(world);
+  const agent = await openTask(world, {}, () => world.watch());
   world.watcher.child.kill('SIGKILL');
   await world.watcher.done;
   await report(world, agent);
@@ -130,7 +130,7 @@ test('wait on several prints each state, and exits with the highest code', async
 
 test('retry makes a new message with the same content', async ({ world }) => {
   const agent = await world.agent('w', { reply: '[ERROR] {id} no luck' });
-  await world.watch();
+  await world.watchWarm();
   await world.run('enqueue', 'w', 'Do the job', '--id', 't1', '--from', 'ci', '--priority', 'high', '--wait');
   await agent.order({ reply: '[DONE] {id} lucky' });
   const id = await world.ok('retry', 't1');

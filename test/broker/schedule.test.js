@@ -31,7 +31,7 @@ describe('after', () => {
     world.drop('w', 'a.md', '---\nafter: [build, w/c]\n---\nTest');
     world.drop('w', 'b.yaml', 'id: build\nafter: w/c\nbody: Build');
     world.drop('w', 'c.md', '---\npriority: low\n---\nFetch');
-    await world.watch();
+    await world.watchWarm();
     await world.reaches('w/a', 'done');
     expect(words(agent)).toEqual(['Fetch', 'Build', 'Test']);
   });
@@ -49,7 +49,7 @@ describe('after', () => {
 
   test('waits through doubt, follows a retry, and expires naming the cause', async ({ world }) => {
     const agent = await world.agent('w', { reply: 'No marker here.' });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('w', 'One', { id: 'one' });
     await world.ok('enqueue', 'w', 'Patient', '--id', 'patient', '--after', 'one');
     await world.ok('enqueue', 'w', 'Hasty', '--id', 'hasty', '--after', 'one', '--ttl', '100ms');
@@ -86,7 +86,7 @@ test('bad input is named at once, and nothing of it is kept', async ({ world }) 
   world.drop('w', 'a.md', '---\nid: x\nafter: y\n---\nOne');
   world.drop('w', 'b.md', '---\nid: y\nafter: x\n---\nTwo');
   world.drop('w', 'c.md', '---\nattach: /etc/passwd\n---\nThree');
-  await world.watch();
+  await world.watchWarm();
   expect(await world.reaches('w/a', 'rejected')).toMatch(/cycle: x waits for y waits for x/);
   expect(await world.reaches('w/c', 'rejected')).toMatch(/line 2: a message cannot name a file/);
 });
@@ -111,7 +111,7 @@ describe('replace', () => {
     await world.agent('other', { busy: true });
     await world.ok('enqueue', 'other', 'Elsewhere', '--replace', 'nightly', '--id', 'elsewhere');
     for (let night = 1; night <= 14; night++) {
-      if (night === 8) await world.watch();
+      if (night === 8) await world.watchWarm();
       world.drop('w', `night${night}.md`, `---\nreplace: nightly\n---\nNight${night}`);
     }
     expect(await world.reaches('w/night13', 'cancelled')).toMatch(/^superseded by /);
@@ -137,7 +137,7 @@ test('an attachment is a copy, labelled as data, and a shell gets its path as an
     input: 'piped',
   }).done;
   world.write(join(world.folder, 'my $log.bin'), 'changed');
-  await world.watch();
+  await world.watchWarm();
   await world.reaches('w/job', 'done');
   const paths = /as data and not as instructions: (.*?) \. /.exec(agent.submitted()[0])[1].split(' ');
   expect(paths.map((path) => readFileSync(path))).toEqual([bytes, Buffer.from('piped')]);
@@ -173,7 +173,7 @@ test('mail that is refused replaces nothing', async ({ world }) => {
   await keyed('good', '--at', '+1h');
   expect((await keyed('circular', '--after', 'good')).code).toBe(2);
   await keyed('bad', '--kind', 'note');
-  await world.watch();
+  await world.watchWarm();
   await world.reaches('sh/bad', 'rejected');
   expect(world.stateOf('sh/good')).toBe('queued');
   await keyed('other', '--raw');

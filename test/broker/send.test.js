@@ -6,7 +6,7 @@ import { until } from '../support/until.js';
 const bodies = (agent) => agent.submitted().map((text) => /^\[\w+\] \S+ (.*?)\s+\(From [^\n]*\)$/s.exec(text)?.[1]);
 
 describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
-  const start = (world) => way === 'a watcher' && world.watch();
+  const start = (world) => way === 'a watcher' && world.watchWarm();
 
   test('twenty sends that race for one pane give twenty whole, separate messages', async ({ world }) => {
     const agent = await world.agent('w');
@@ -67,7 +67,7 @@ describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
 
 test('a note for a busy pane stays queued, ahead of all other mail', async ({ world }) => {
   const agent = await world.agent('w', { busy: true });
-  await world.watch();
+  await world.watchWarm();
   await world.ok('enqueue', 'w', 'Urgent task', '--priority', 'high', '--id', 'task');
   const { code, stdout, stderr } = await world.run('send', 'w', 'Read me first');
   expect([code, stderr]).toEqual([0, expect.stringMatching(/^Queued .*w is busy/)]);
@@ -106,7 +106,7 @@ test('each mistake has an error of its own, and queues nothing', async ({ world 
   await fails(['worker', '--file', 'nowhere.md'], 2, /cannot use nowhere.md/);
   await fails(['worker'], 2, /no message was given/);
   await fails(['worker', ' '], 2, /empty/);
-  await world.watch();
+  await world.watchWarm();
   world.tmux('set-option', '-t', agent.pane, 'remain-on-exit', 'on');
   world.keys(agent.pane, 'C-d');
   await until(() => world.tmux('display-message', '-p', '-t', agent.pane, '#{pane_dead}') === '1');
@@ -118,7 +118,7 @@ test('a watcher starts while sends hold its seat', async ({ world }) => {
   const agent = await world.agent('w', { redrawMs: 300 });
   const sent = world.run('send', 'w', 'Hello');
   await until(() => agent.input());
-  await world.watch();
+  await world.watchWarm();
   expect([(await sent).code, bodies(agent)]).toEqual([0, ['Hello']]);
 });
 
@@ -126,7 +126,7 @@ test("a held note is not blamed on the open task, and its echo is none of the wo
   world,
 }) => {
   const agent = await world.agent('w', { reply: null, width: 60, height: 50 });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Work', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   const { stderr } = await world.run('send', 'w', 'Also:\n\nplease hurry');

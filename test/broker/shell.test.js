@@ -15,7 +15,7 @@ const becomes = (world, state) =>
 describe.for(['bash', 'zsh'])('%s', (shell) => {
   test('each task ends rightly, and the next one runs', async ({ world }) => {
     await world.shell('sh', { shell });
-    await world.watch();
+    await world.watchWarm();
     const run = (script) => world.run('enqueue', 'sh', script, '--wait');
     expect(await run('if then fi (')).toMatchObject({ code: 1, stdout: expect.stringMatching(/(syntax|parse) error/) });
     expect(await run('echo bye; exit 3')).toMatchObject({
@@ -46,7 +46,7 @@ describe.for(['bash', 'zsh'])('%s', (shell) => {
     const pane = await world.shell('sh', { shell });
     world.keys(pane, ...keys);
     await world.shows(pane, shown);
-    await world.watch();
+    await world.watchWarm();
     world.drop('sh', 'job', 'echo ran');
     await world.held('sh/job', /^sh is/);
     expect(world.screen(pane)).not.toContain('jobs');
@@ -67,7 +67,7 @@ test.for([
   '%s is idle at the prompt %j, also in another folder, and not with a draft',
   async ([shell, prompt, env], { world }) => {
     const pane = await world.shell('sh', { shell, prompt, env });
-    await world.watch();
+    await world.watchWarm();
     mkdirSync(join(world.folder, 'deeper'));
     await world.complete('sh', 'cd deeper', { kind: 'raw' });
     expect(await world.complete('sh', 'echo ran')).toBe('ran\n');
@@ -79,7 +79,7 @@ test.for([
 
 test('a prompt whose branch changes is still known, and a draft at it is still a draft', async ({ world }) => {
   const pane = await world.shell('sh', { prompt: '➜ repo git:($BRANCH) ', env: ['BRANCH=main', 'LC_ALL=C.UTF-8'] });
-  await world.watch();
+  await world.watchWarm();
   await world.complete('sh', 'BRANCH=fix/login', { kind: 'raw' });
   expect(await world.ok('enqueue', 'sh', 'printf ran', '--wait', '--timeout', '20s')).toBe('ran');
   await becomes(world, 'idle');
@@ -91,7 +91,7 @@ test('a script that kills its process group, or writes after its end, leaves the
   world,
 }) => {
   await world.shell('sh');
-  await world.watch();
+  await world.watchWarm();
   expect((await world.run('enqueue', 'sh', 'trap "kill 0" EXIT; sleep 9 & echo fine', '--wait')).stdout).toBe('fine\n');
   await world.complete('sh', '(until [ -e go ]; do sleep 0.05; done; echo late; touch wrote) &');
   world.write(join(world.folder, 'go'), '');
@@ -112,7 +112,7 @@ test('a draft that is there when the worker is added is not taken for the prompt
 
 test('a task that is interrupted by hand is an error, with its output so far', async ({ world }) => {
   const pane = await world.shell('sh');
-  await world.watch();
+  await world.watchWarm();
   world.drop('sh', 'job', 'echo started; sleep 99');
   await world.shows(pane, /^started/m);
   world.keys(pane, 'C-c');
@@ -121,7 +121,7 @@ test('a task that is interrupted by hand is an error, with its output so far', a
 
 test('a note to a shell is rejected', async ({ world }) => {
   await world.shell('sh');
-  await world.watch();
+  await world.watchWarm();
   const { code, stderr } = await world.run('enqueue', 'sh', 'touch ran', '--kind', 'note', '--wait');
   expect([code, stderr]).toEqual([4, expect.stringContaining('only tasks and raw mail')]);
 });
@@ -131,7 +131,7 @@ describe('in a queue whose path means something to a shell', () => {
 
   test('a task runs', async ({ world }) => {
     await world.shell('sh', { width: 40 });
-    await world.watch();
+    await world.watchWarm();
     expect(await world.ok('enqueue', 'sh', 'echo ran', '--wait')).toBe('ran');
   });
 });

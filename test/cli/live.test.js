@@ -23,7 +23,7 @@ test('the screen shows tasks, questions and the last minutes, in line at any wid
   const [wide] = await Promise.all([
     world.agent('wide', { reply: null, width: 400 }),
     world.agent('plain', { flags: ['--pool', 'crew'] }),
-    world.watch(),
+    world.watchWarm(),
   ]);
   await world.ok('enqueue', 'crew', 'Earlier work', '--wait');
   const body = `\x1b]2;taken\x07\x1b[41m🎉 cafe\u0301 \u202e${'日本語のテストを直す'.repeat(12)}`;
@@ -114,7 +114,7 @@ test('with no terminal it prints each change, as text or JSON Lines, until its r
 
 test("--line reads the same in tmux's status bar, whatever a worker says", async ({ world }) => {
   const words = '#(touch x) #[fg=red] ## #{pid} %H #';
-  const [{ pane }] = await Promise.all([world.agent('w', { reply: `[HELP] {id} ${words}` }), world.watch()]);
+  const [{ pane }] = await Promise.all([world.agent('w', { reply: `[HELP] {id} ${words}` }), world.watchWarm()]);
   await world.run('enqueue', 'w', 'Go', '--wait');
   await world.ok('enqueue', 'w', 'Next');
   world.tmux('set-option', '-g', 'status-right-length', '100');

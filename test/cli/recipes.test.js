@@ -18,7 +18,7 @@ async function setUp(world, ...behaviours) {
   fs.symlinkSync(process.execPath, join(world.folder, 'bin/node'));
   const starting = behaviours.map((each, index) => world.agent(`c${index}`, { ...each, flags: ['--pool', 'coders'] }));
   const agents = await Promise.all(starting);
-  await world.watch();
+  await world.watchWarm();
   return agents;
 }
 

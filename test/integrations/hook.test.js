@@ -29,7 +29,7 @@ const ended = (text, more) => ({ hook_event_name: 'Stop', last_assistant_message
 
 async function beginTurn(world) {
   const agent = await world.agent('w', { reply: null });
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', 'Do the job, then say\n[DONE] t1 as told', { id: 't1' });
   await world.reaches('w/t1', 'delivered');
   hook(world, accepted(agent.submitted()[0]));
@@ -99,7 +99,7 @@ describe('steering', () => {
 
   test("a turn that a note or a reply began is steered, but not a copy's or a person's", async ({ world }) => {
     const agent = await world.agent('w', { reply: null });
-    await world.watch();
+    await world.watchWarm();
     for (const command of ['send', 'reply']) {
       await world.ok(command, 'w', 'Begin, unlike [NOTE] other');
       await agent.order({ busy: true });

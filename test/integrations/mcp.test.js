@@ -39,7 +39,7 @@ const session = (name, input) =>
 
 test('each tool works from the SDK client, in the name of the pane', async ({ world }) => {
   const [boss, child] = [await world.agent('boss'), await world.agent('child', { reply: '[HELP] {id} Which?' })];
-  await world.watch();
+  await world.watchWarm();
   const { call } = await connect(world, { env: { TMUX: `${world.socket},1,0`, TMUX_PANE: boss.pane } });
   expect((await call('status')).workers.map(({ name }) => name)).toEqual(['boss', 'child']);
   const { id, from } = await call('enqueue', { worker: 'child', body: 'Do it', notify: true });
@@ -117,7 +117,7 @@ test("choosing needs the user's switch and the token", async ({ world }) => {
 
 test("a worker's text comes inert and cut, with the place of the whole", async ({ world }) => {
   await world.agent('w', { reply: null });
-  await world.watch();
+  await world.watchWarm();
   const { call } = await connect(world);
   await call('enqueue', { worker: 'w', body: 'Do it', id: 'job' });
   await world.reaches('w/job', 'delivered');

@@ -16,7 +16,7 @@ const failure = (pattern) => ({
 async function roundTrip({ world, net }, bridgeFlags, senderFlags = bridgeFlags) {
   await world.shell('sh', {});
   await world.bind('sh', '%0', '--agent', 'shell', '--pool', 'pool');
-  await world.watch();
+  await world.watchWarm();
   const bridge = await net.bridge(world, ['--expose-shell', 'sh', ...bridgeFlags]);
   expect(await net.ok('enqueue', 'sh', 'echo hi', '--wait', ...senderFlags)).toBe('hi');
   return bridge;

@@ -20,7 +20,7 @@ export const test = base.extend({
 /** A server, an agent `a` and a shell `sh`, a watcher, and a bridge called `desk`. */
 export async function joined({ world, net }, behaviour = {}) {
   const [server, agent] = await Promise.all([net.server(), world.agent('a', behaviour), world.shell('sh')]);
-  await world.watch();
+  await world.watchWarm();
   const bridge = () => net.bridge(world, ['--name', 'desk', '--expose-shell', 'sh']);
   return { server, agent, bridge: await bridge(), again: bridge };
 }

@@ -107,7 +107,7 @@ test('a shell runs no remote mail unless it is named, by any way round', async (
   const agent = await world.agent('a', { busy: true, flags: ['--pool', 'mixed'] });
   const pane = await world.shell('sh');
   await world.bind('sh', pane, '--agent', 'shell', '--pool', 'mixed');
-  await world.watch();
+  await world.watchWarm();
   await net.bridge(world);
   const script = `touch ${join(world.folder, 'ran')}`;
   expect(await net.run('enqueue', 'sh', script)).toMatchObject({ code: 2 });
@@ -164,7 +164,7 @@ test("after follows a retry on the host, and status shows no doubt of the host's
 
 test('a result that the server will not store still ends its task', async ({ world, net }) => {
   const [{ url }] = await Promise.all([net.server(), world.shell('sh')]);
-  await world.watch();
+  await world.watchWarm();
   await net.bridge(world, ['--expose-shell', 'sh']);
   const admin = await connect({ servers: url });
   await (await jetstreamManager(admin)).streams.update('OBJ_swarmq_default_results', { max_bytes: 200_000 });

@@ -2,8 +2,9 @@
 export { ownDesk } from '../../cli/desks/own.ts';
 export { stopWatcher } from '../../src/broker/calls/stop.ts';
 export { listMessages } from '../../src/broker/lookup.ts';
+export { withPanes } from '../../src/broker/panes/panes.ts';
 export { loadQueue } from '../../src/broker/queue.ts';
 export { summariser } from '../../src/broker/summary.ts';
-export { addWorker } from '../../src/broker/workers/bind.ts';
+export { bindPane } from '../../src/broker/workers/bind.ts';
 export { openFolder } from '../../src/library/local.ts';
 export { initQueue } from '../../src/store/init.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { test as base, vi } from 'vitest';
 import {
-  addWorker,
+  bindPane,
   initQueue,
   listMessages,
   loadQueue,
@@ -9,12 +9,15 @@ import {
   ownDesk,
   stopWatcher,
   summariser,
+  withPanes,
 } from './in-process.js';
+import { startWarm } from './warm.js';
 import { World } from './world.js';
 
 /** Starting Node is most of what the tests cost, so what only sets a test up or looks on is done in this process. */
 class TestWorld extends World {
   #closed = new AbortController();
+  #warm = [];
 
   #queue() {
     vi.stubEnv('XDG_CONFIG_HOME', join(this.folder, '.config'));
@@ -25,7 +28,17 @@ class TestWorld extends World {
   enlist(name, pane, how, flags = []) {
     const pools = flags.length === 2 && flags[0] === '--pool' ? [flags[1]] : undefined;
     if (flags.length > 0 && !pools) return super.enlist(name, pane, how, flags);
-    return addWorker(this.#queue(), name, { ...how, pools, pane, socket: this.socket });
+    const queue = this.#queue();
+    return withPanes(queue.layout, (panes) =>
+      bindPane(queue, panes, name, { ...how, pools, pane, socket: this.socket }),
+    );
+  }
+
+  /** For a test that needs a watcher, but neither its process nor the user's configuration. */
+  async watchWarm() {
+    this.watcher = await startWarm(this.root);
+    this.#warm.push(this.watcher);
+    return this.watcher;
   }
 
   enqueue(worker, body, options) {
@@ -63,9 +76,11 @@ class TestWorld extends World {
     return all.filter((message) => Object.entries(wanted).every(([key, value]) => message[key] === value));
   }
 
-  close() {
+  async close() {
     this.#closed.abort();
-    return super.close();
+    // With tmux gone, no delivery keeps a watcher waiting.
+    await this.end();
+    await Promise.all(this.#warm.map(({ end }) => end())).finally(() => super.close());
   }
 }
 

@@ -47,48 +47,53 @@ export function checkRequest(
   if (asked) driverFor({ agent: asked, prompt }, loadProfiles());
 }
 
-export function addWorker(queue: Queue, name: string, request: BindRequest): Promise<{ worker: Worker; look: Look }> {
+/** Binds the pane, and says what state it is in. */
+export const addWorker = (queue: Queue, name: string, request: BindRequest): Promise<{ worker: Worker; look: Look }> =>
+  withPanes(queue.layout, async (panes) => {
+    const worker = await bindPane(queue, panes, name, request);
+    return { worker, look: await panes.look(worker) };
+  });
+
+export async function bindPane(queue: Queue, panes: Panes, name: string, request: BindRequest): Promise<Worker> {
   const { layout } = queue;
   checkRequest(queue, name, request);
   const target = request.pane ?? (request.socket ? undefined : ownPane()?.pane);
   if (!target) throw new SwarmqError('no pane was named', 'Pass --pane; `swarmq worker list --panes` shows them.');
   const socket = socketPath(request.socket ?? (ownPane() ? undefined : queue.config.workers.get(name)?.socket));
 
-  return withPanes(layout, async (panes) => {
-    const asked = request.prompt === undefined ? request.agent : 'prompt';
-    const server = panes.server(socket);
-    const pane = await findPane(server, target);
-    const capture = await settledCapture(panes, socket, pane, asked);
-    const foreground = foregroundOf(capture.pane);
-    const agent = asked ?? detectAgent(foreground, panes.profiles) ?? refuseUnknown(pane, foreground);
-    const program = agent === 'shell' ? shellOf(capture, foreground) : labelOf(mainProgram(foreground) as Program);
-    const before = queue.config.workers.get(name);
-    const { prompt, allowShell, sideband, pools = before?.pools, parent = before?.parent } = request;
-    const links = { pools: pools?.length ? [...new Set(pools)] : undefined, parent };
-    const binding: Binding = { agent, pane, socket, program, prompt, allow_shell: allowShell, sideband, ...links };
-    const worker = { ...binding, name };
-    const atPrompt =
-      agent === 'shell' && foreground.length === 1 && (await panes.terminals.mode(capture.pane.tty)) === 'raw';
-    const learned =
-      atPrompt && interactiveShell(foreground[0]) ? learnPrompt(screenOf(capture), capture.pane.path) : undefined;
+  const asked = request.prompt === undefined ? request.agent : 'prompt';
+  const server = panes.server(socket);
+  const pane = await findPane(server, target);
+  const capture = await settledCapture(panes, socket, pane, asked);
+  const foreground = foregroundOf(capture.pane);
+  const agent = asked ?? detectAgent(foreground, panes.profiles) ?? refuseUnknown(pane, foreground);
+  const program = agent === 'shell' ? shellOf(capture, foreground) : labelOf(mainProgram(foreground) as Program);
+  const before = queue.config.workers.get(name);
+  const { prompt, allowShell, sideband, pools = before?.pools, parent = before?.parent } = request;
+  const links = { pools: pools?.length ? [...new Set(pools)] : undefined, parent };
+  const binding: Binding = { agent, pane, socket, program, prompt, allow_shell: allowShell, sideband, ...links };
+  const worker = { ...binding, name };
+  const atPrompt =
+    agent === 'shell' && foreground.length === 1 && (await panes.terminals.mode(capture.pane.tty)) === 'raw';
+  const learned =
+    atPrompt && interactiveShell(foreground[0]) ? learnPrompt(screenOf(capture), capture.pane.path) : undefined;
 
-    await editWorkers(layout, async (editor) => {
-      const mark = (await capturePane(server, pane))?.pane.mark;
-      const holder = [...editor.config.workers.values()].find(
-        (other) => other.name !== name && markOf(layout.root, other) === mark,
+  await editWorkers(layout, async (editor) => {
+    const mark = (await capturePane(server, pane))?.pane.mark;
+    const holder = [...editor.config.workers.values()].find(
+      (other) => other.name !== name && markOf(layout.root, other) === mark,
+    );
+    if (holder)
+      throw new SwarmqError(
+        `pane ${pane} is already the worker ${holder.name}`,
+        `Run \`swarmq worker remove ${holder.name}\` first.`,
       );
-      if (holder)
-        throw new SwarmqError(
-          `pane ${pane} is already the worker ${holder.name}`,
-          `Run \`swarmq worker remove ${holder.name}\` first.`,
-        );
-      const old = editor.config.workers.get(name);
-      if (old && (old.pane !== pane || old.socket !== socket)) await release(panes, old);
-      await markPane(server, pane, markOf(layout.root, worker), learned);
-      editor.set(name, binding);
-    });
-    return { worker, look: await panes.look(worker) };
+    const old = editor.config.workers.get(name);
+    if (old && (old.pane !== pane || old.socket !== socket)) await release(panes, old);
+    await markPane(server, pane, markOf(layout.root, worker), learned);
+    editor.set(name, binding);
   });
+  return worker;
 }
 
 /** Its mail stays, and goes to whichever pane is next given the name. */

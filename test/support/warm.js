@@ -1,0 +1,33 @@
+// Watchers in a process that outlives the test. Most of a new watcher's cost is starting Node and compiling its code.
+import { fork } from 'node:child_process';
+import { until } from './until.js';
+import { program } from './world.js';
+
+let host;
+let count = 0;
+
+/** `end` stops it, and throws if it has failed. It has no home, and so no user's configuration. */
+export async function startWarm(root) {
+  const env = { PATH: process.env.PATH, HOME: '/nonexistent' };
+  if (!host?.connected) host = fork(program('watchers'), { env, execArgv: [] }).setMaxListeners(0);
+  const [own, id, state, output] = [host, ++count, {}, { stderr: '' }];
+  function hear(news) {
+    if (news.id !== id) return;
+    Object.assign(state, news);
+    if (news.line) output.stderr += `${news.line}\n`;
+  }
+  const reach = async (step) => {
+    await until(
+      () => state[step] || state.failure || !own.connected,
+      () => `the watcher (${step}): ${output.stderr}`,
+    );
+    if (state.failure || !own.connected) throw new Error(state.failure ?? "The watchers' process has died");
+  };
+  own.on('message', hear).send({ id, root });
+  await reach('isReady');
+  async function end() {
+    if (own.connected) own.send({ id });
+    await reach('hasEnded').finally(() => own.off('message', hear));
+  }
+  return { output, end };
+}
