@@ -2,11 +2,15 @@ import { join } from 'node:path';
 import { test as base, vi } from 'vitest';
 import {
   bindPane,
+  checkRequest,
   initQueue,
+  labelOf,
   listMessages,
   loadQueue,
   openFolder,
   ownDesk,
+  programOf,
+  recordBinding,
   stopWatcher,
   summariser,
   withPanes,
@@ -25,13 +29,16 @@ class TestWorld extends World {
     return loadQueue(this.root);
   }
 
-  enlist(name, pane, how, flags = []) {
+  enlist(name, { pane, command }, how, flags = []) {
     const pools = flags.length === 2 && flags[0] === '--pool' ? [flags[1]] : undefined;
-    if (flags.length > 0 && !pools) return super.enlist(name, pane, how, flags);
-    const queue = this.#queue();
-    return withPanes(queue.layout, (panes) =>
-      bindPane(queue, panes, name, { ...how, pools, pane, socket: this.socket }),
-    );
+    if (flags.length > 0 && !pools) return super.enlist(name, { pane }, how, flags);
+    const [queue, request] = [this.#queue(), { ...how, pools, pane, socket: this.socket }];
+    return withPanes(queue.layout, (panes) => {
+      if (!command) return bindPane(queue, panes, name, request);
+      // It has said that it is ready, so there is nothing to find out.
+      checkRequest(queue, name, request);
+      return recordBinding(queue, panes, { agent: 'prompt', ...request, name, program: labelOf(programOf(command)) });
+    });
   }
 
   /** For a test that needs a watcher, but neither its process nor the user's configuration. */
@@ -76,11 +83,11 @@ class TestWorld extends World {
     return all.filter((message) => Object.entries(wanted).every(([key, value]) => message[key] === value));
   }
 
-  async close() {
+  async end() {
     this.#closed.abort();
     // With tmux gone, no delivery keeps a watcher waiting.
-    await this.end();
-    await Promise.all(this.#warm.map(({ end }) => end())).finally(() => super.close());
+    await super.end();
+    await Promise.all(this.#warm.splice(0).map(({ end }) => end()));
   }
 }
 

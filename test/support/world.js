@@ -54,13 +54,13 @@ export class World extends Project {
   }
 
   /** Binds a pane that is only the setting of a test. `how` has `agent` or `prompt`. */
-  enlist(name, pane, how, flags = []) {
+  enlist(name, { pane }, how, flags = []) {
     return this.bind(name, pane, ...Object.entries(how).flatMap(([key, value]) => [`--${key}`, value]), ...flags);
   }
 
   async shell(name, { shell = 'bash', prompt = '$ ', env = [], ...size } = {}) {
     const pane = this.open(['env', `PS1=${prompt}`, ...env, ...SHELLS[shell]], size);
-    await this.enlist(name, pane, { agent: 'shell' });
+    await this.enlist(name, { pane }, { agent: 'shell' });
     return pane;
   }
 
@@ -69,7 +69,7 @@ export class World extends Project {
     const agent = this.fake(name, { look, ...behaviour });
     agent.pane = this.open(agent.command, { width, height });
     await until(agent.isReady);
-    await this.enlist(name, agent.pane, look === 'box' ? { agent: 'claude' } : { prompt: '^> ' }, flags);
+    await this.enlist(name, agent, look === 'box' ? { agent: 'claude' } : { prompt: '^> ' }, flags);
     return agent;
   }
 

@@ -7,7 +7,7 @@ import { learnPrompt } from '../../agents/shell-prompt.ts';
 import { SwarmqError } from '../../message/errors.ts';
 import { checkName } from '../../message/names.ts';
 import { writePause } from '../../store/notes.ts';
-import type { Binding, Worker } from '../../store/settings/config.ts';
+import type { Worker } from '../../store/settings/config.ts';
 import { editWorkers } from '../../store/settings/config-edit.ts';
 import { system } from '../../system/index.ts';
 import { type Capture, capturePane, markPane, unmarkPane } from '../../tmux/panes.ts';
@@ -55,15 +55,13 @@ export const addWorker = (queue: Queue, name: string, request: BindRequest): Pro
   });
 
 export async function bindPane(queue: Queue, panes: Panes, name: string, request: BindRequest): Promise<Worker> {
-  const { layout } = queue;
   checkRequest(queue, name, request);
   const target = request.pane ?? (request.socket ? undefined : ownPane()?.pane);
   if (!target) throw new SwarmqError('no pane was named', 'Pass --pane; `swarmq worker list --panes` shows them.');
   const socket = socketPath(request.socket ?? (ownPane() ? undefined : queue.config.workers.get(name)?.socket));
 
   const asked = request.prompt === undefined ? request.agent : 'prompt';
-  const server = panes.server(socket);
-  const pane = await findPane(server, target);
+  const pane = await findPane(panes.server(socket), target);
   const capture = await settledCapture(panes, socket, pane, asked);
   const foreground = foregroundOf(capture.pane);
   const agent = asked ?? detectAgent(foreground, panes.profiles) ?? refuseUnknown(pane, foreground);
@@ -71,14 +69,21 @@ export async function bindPane(queue: Queue, panes: Panes, name: string, request
   const before = queue.config.workers.get(name);
   const { prompt, allowShell, sideband, pools = before?.pools, parent = before?.parent } = request;
   const links = { pools: pools?.length ? [...new Set(pools)] : undefined, parent };
-  const binding: Binding = { agent, pane, socket, program, prompt, allow_shell: allowShell, sideband, ...links };
-  const worker = { ...binding, name };
+  const worker: Worker = { agent, pane, socket, program, prompt, allow_shell: allowShell, sideband, ...links, name };
   const atPrompt =
     agent === 'shell' && foreground.length === 1 && (await panes.terminals.mode(capture.pane.tty)) === 'raw';
   const learned =
     atPrompt && interactiveShell(foreground[0]) ? learnPrompt(screenOf(capture), capture.pane.path) : undefined;
+  await recordBinding(queue, panes, worker, learned);
+  return worker;
+}
 
-  await editWorkers(layout, async (editor) => {
+/** Marks the pane and writes swarmq.yaml, unless the pane is another worker's. */
+export function recordBinding({ layout }: Queue, panes: Panes, worker: Worker, learned?: string): Promise<void> {
+  const { name, ...binding } = worker;
+  const { pane, socket } = binding;
+  const server = panes.server(socket);
+  return editWorkers(layout, async (editor) => {
     const mark = (await capturePane(server, pane))?.pane.mark;
     const holder = [...editor.config.workers.values()].find(
       (other) => other.name !== name && markOf(layout.root, other) === mark,
@@ -93,7 +98,6 @@ export async function bindPane(queue: Queue, panes: Panes, name: string, request
     await markPane(server, pane, markOf(layout.root, worker), learned);
     editor.set(name, binding);
   });
-  return worker;
 }
 
 /** Its mail stays, and goes to whichever pane is next given the name. */
