@@ -54,7 +54,7 @@ export async function addWorkers(world, count, script, prefix = 'w') {
 export async function openReader(world, name, ...args) {
   const socket = join(world.folder, `${name}.sock`);
   const server = createServer().listen(socket);
-  const pane = world.open([process.execPath, program('reader'), socket, ...args]);
+  const pane = world.open([process.execPath, program('reader.js'), socket, ...args]);
   const connection = await new Promise((resolve) => server.once('connection', resolve));
   server.close();
   const lines = createInterface({ input: connection })[Symbol.asyncIterator]();

@@ -41,7 +41,7 @@ test('no control client lies in wait for a server that is being started again', 
 test('a connection closes though its client has died, and the server still holds its pipes', async ({ world }) => {
   world.open(['sleep', '99']);
   const control = new ControlClient(world.socket);
-  const [[pids]] = await control.run(['list-clients', '-F', '#{pid} #{client_pid}']);
+  const pids = await until(() => world.tmux('list-clients', '-F#{pid} #{client_pid}'));
   const [server, client] = pids.split(' ').map(Number);
   let isClosed = false;
   process.kill(server, 'SIGSTOP');

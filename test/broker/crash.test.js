@@ -23,7 +23,7 @@ test.for(Object.keys(ENQUEUE_STEPS))('enqueue is killed after: %s', async (row, 
   const enqueue = ['enqueue', 'w', 'Do the job', '--id', 'job'];
   expect(await world.start(enqueue, crashing(when, step)).done).toMatchObject({ signal: 'SIGKILL', stdout: '' });
 
-  await world.watch();
+  await world.watchWarm();
   if (outcome === 'accepted') await world.reaches('w/job', 'done');
   else expect(world.list()).toEqual([]);
   await world.ok(...enqueue, '--wait');
@@ -36,7 +36,7 @@ test.for(Object.keys(WATCHER_STEPS))('the watcher is killed after: %s', async (r
   world.drop('w', 'job.md', 'Do the job');
   expect((await doomed.done).signal).toBe('SIGKILL');
 
-  await world.watch();
+  await world.watchWarm();
   expect(await world.reaches('w/job', 'done')).toBe('finished\n');
   await until(() =>
     ['inbox/w', 'store/open', 'store/pickup'].every((folder) => readdirSync(world.path(folder)).length === 0),

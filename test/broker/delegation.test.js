@@ -13,7 +13,7 @@ const inPane = (world, { pane }) => ({ env: { TMUX: `${world.socket},1,0`, TMUX_
 test('notify tells the sender of a question, a dialog and the end, once each, and never a shell', async ({ world }) => {
   const [boss, child] = [await world.agent('boss'), await world.agent('child', { reply: '[HELP] {id} Which?' })];
   await world.shell('sh');
-  await world.watch();
+  await world.watchWarm();
   await world.start(['enqueue', 'child', 'Do it', '--id', 'job', '--notify'], inPane(world, boss)).done;
   await until(() => boss.submitted().length === 1);
   await child.order({ dialog: true });
@@ -93,7 +93,7 @@ describe('sideband', () => {
     const a = await world.agent('a', { flags: ['--sideband'], reply, height: 60 });
     const b = await world.agent('b', { followUp: tag('a', 'Not allowed') });
     await world.shell('sh');
-    await world.watch();
+    await world.watchWarm();
     await world.complete('a', `Do not repeat:\n${tag('b', 'From an echo')}`);
     await until(() => b.submitted().length > 0);
     await world.stop();
@@ -166,7 +166,7 @@ describe('storms', () => {
     const send = (id) => world.run('enqueue', 'w', 'Part', '--from', 'boss', '--id', id);
     expect([(await send('one')).code, (await send('one')).code, (await send('two')).code]).toEqual([0, 0, 0]);
     expect(await send('three')).toMatchObject({ code: 4, stderr: expect.stringContaining(`the limit ${limit}`) });
-    await world.ok('cancel', 'one');
+    await world.cancel('one');
     expect((await world.run('enqueue', 'w', 'From a person')).code).toBe(0);
   });
 });

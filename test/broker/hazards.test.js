@@ -88,7 +88,7 @@ test('of nine tasks for an agent that is signed out, one ends, and status --chec
   await world.watchWarm();
   expect(await world.reaches('w/t1', 'unreported')).toContain('Not logged in');
   await world.held('w/t2', /limited/);
-  await world.ok('cancel', 'w/t1');
+  await world.cancel('w/t1');
   expect(await world.run('status', '--check')).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('signed out'),

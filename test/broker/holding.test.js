@@ -68,7 +68,7 @@ describe.for(['box', 'line'])('a program with an input %s', (look) => {
 
   test('a dialog that opens at the first Enter gets no second', async ({ world }) => {
     const agent = await world.agent('w', { look, dialogOnEnter: true });
-    await world.watch();
+    await world.watchWarm();
     world.drop('w', 'job.md', 'Do the job');
     await until(() => !['queued', undefined].includes(world.stateOf('w/job')));
     await world.stop();
@@ -166,7 +166,7 @@ test('a pane id that is used again after a tmux restart gets nothing until it is
 
 test('an edit of swarmq.yaml cannot turn an agent into a shell, or allow shell escapes', async ({ world }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   await world.enqueue('w', ' \u200b!touch ran', { kind: 'raw', id: 'first' });
   expect(await world.reaches('w/first', 'rejected')).toMatch(/--allow-shell/);
   await world.stop();

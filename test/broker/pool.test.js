@@ -86,7 +86,7 @@ describe('200 tasks with dependencies over a pool of five, one of which dies mid
     world.tmux('kill-pane', '-t', agents[0].pane);
     const lost = /\[TASK\] (\S+)/.exec(agents[0].submitted().at(-1))[1];
     await until(() => ['unreported', 'uncertain'].includes(world.stateOf(`crew/${lost}`)));
-    await world.ok('cancel', lost);
+    await world.cancel(lost);
     await world.run('wait', ...ids);
 
     const ran = agents.flatMap((agent) => agent.submitted().map((text) => /\[TASK\] (\S+)/.exec(text)[1]));

@@ -10,7 +10,7 @@ const words = (agent) => agent.submitted().map((text) => text.split(/\s/)[2]);
 describe('at', () => {
   test('holds its message and no other, through a restart and a jump of the clock', async ({ world }) => {
     const agent = await world.agent('w');
-    await world.watch();
+    await world.watchWarm();
     await world.ok('enqueue', 'w', 'Later', '--id', 'later', '--at', '+8h', '--ttl', '2h');
     await world.ok('enqueue', 'w', 'Missed', '--id', 'missed', '--at', '+1h', '--ttl', '2h');
     await world.complete('w', 'Now');
@@ -94,7 +94,7 @@ test('bad input is named at once, and nothing of it is kept', async ({ world }) 
 test.for(['a watcher', 'no watcher'])('a task past its deadline is unreported, with %s', async (way, { world }) => {
   const agent = await world.agent('w', { reply: 'Thinking hard.' });
   world.write(world.path('swarmq.yaml'), world.read('swarmq.yaml').replace('2s', '1h'));
-  await world.watch();
+  await world.watchWarm();
   await world.ok('enqueue', 'w', 'Slow', '--id', 'slow', '--deadline', '2s');
   await world.reaches('w/slow', 'delivered');
   if (way === 'no watcher') await world.stop();
@@ -148,7 +148,7 @@ test('prune removes finished mail, but not what is unfinished or needed, and the
   world,
 }) => {
   await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'old.md', 'Old');
   await world.reaches('w/old', 'done');
   await world.ok('enqueue', 'w', 'Big', '--attach', 'queue/swarmq.yaml', '--wait');
@@ -162,7 +162,7 @@ test('prune removes finished mail, but not what is unfinished or needed, and the
 
   await world.stop();
   world.write(world.path('swarmq.yaml'), world.read('swarmq.yaml').replace('30d', '1s'));
-  await world.ok('cancel', 'later');
+  await world.cancel('later');
   await world.watch();
   await until(() => readdirSync(world.path('store/mail')).length === 0);
 });

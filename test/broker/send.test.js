@@ -39,7 +39,7 @@ describe.for(['a watcher', 'no watcher'])('with %s', (way) => {
 
   test('--interrupt stops the turn, and erases the task that the agent puts back', async ({ world }) => {
     const agent = await world.agent('w', { reply: null, putsBack: true });
-    await world.watch();
+    await world.watchWarm();
     await world.enqueue('w', 'Slow', { id: 'slow' });
     await world.reaches('w/slow', 'delivered');
     if (way === 'no watcher') await world.stop();

@@ -56,7 +56,7 @@ test.for(['bash', 'zsh'])(
 
 test('completion offers only what fits the place, and commands with no queue', async ({ world }) => {
   prepare(world);
-  await world.ok('enqueue', 'reviewer', 'Hi', '--id', 'job');
+  await world.enqueue('reviewer', 'Hi', { id: 'job' });
   const offers = async (line) => {
     const { stdout } = await world.start(['completion', 'bash', '--answer'], { input: `swarmq ${line}` }).done;
     return stdout.match(/(?<=\n)[^:\n]+/g) ?? [];

@@ -122,7 +122,7 @@ function furnish(world) {
   Object.assign(world.env, { PATH: `${bin}:${world.env.PATH}`, TMUX_TMPDIR: world.folder });
   fs.symlinkSync(CLI, join(bin, 'swarmq'));
   const agent = (name) =>
-    `#!${process.execPath}\nprocess.argv.push(...${JSON.stringify(world.fake(name, {}).command.slice(2))}); import(${JSON.stringify(program('agent'))});`;
+    `#!${process.execPath}\nprocess.argv.push(...${JSON.stringify(world.fake(name, {}).command.slice(2))}); import(${JSON.stringify(program('agent.cjs'))});`;
   const PROGRAMS = {
     claude: agent('claude'),
     codex: agent('codex'),

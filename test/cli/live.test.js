@@ -25,11 +25,11 @@ test('the screen shows tasks, questions and the last minutes, in line at any wid
     world.agent('plain', { flags: ['--pool', 'crew'] }),
     world.watchWarm(),
   ]);
-  await world.ok('enqueue', 'crew', 'Earlier work', '--wait');
+  await world.complete('crew', 'Earlier work');
   const body = `\x1b]2;taken\x07\x1b[41m🎉 cafe\u0301 \u202e${'日本語のテストを直す'.repeat(12)}`;
-  await world.ok('enqueue', 'wide', body, '--id', 'job');
+  await world.enqueue('wide', body, { id: 'job' });
   await world.reaches('wide/job', 'delivered');
-  await world.ok('enqueue', 'wide', 'Next');
+  await world.enqueue('wide', 'Next');
   const [pane, bare] = [live(world, { width: 80 }, 'CI=true'), live(world, { width: 80 }, 'NO_COLOR=1')];
 
   for (const width of [80, 181, 75]) {
@@ -108,7 +108,7 @@ test('with no terminal it prints each change, as text or JSON Lines, until its r
   expect(lines.map((line) => JSON.parse(line).workers.length)).toEqual([0, 1]);
   expect(text.output.stdout).not.toContain('\x1b');
   json.child.stdout.destroy();
-  await world.ok('enqueue', 'w', 'Hi');
+  await world.enqueue('w', 'Hi');
   expect(await json.done).toMatchObject({ code: 0, stderr: '' });
 });
 
@@ -116,7 +116,7 @@ test("--line reads the same in tmux's status bar, whatever a worker says", async
   const words = '#(touch x) #[fg=red] ## #{pid} %H #';
   const [{ pane }] = await Promise.all([world.agent('w', { reply: `[HELP] {id} ${words}` }), world.watchWarm()]);
   await world.run('enqueue', 'w', 'Go', '--wait');
-  await world.ok('enqueue', 'w', 'Next');
+  await world.enqueue('w', 'Next');
   world.tmux('set-option', '-g', 'status-right-length', '100');
   world.tmux('set-option', '-g', 'status-interval', '1');
   world.tmux('set-option', '-g', 'status-right', `#(${SWARMQ} status --line --root '${world.root}')`);

@@ -90,9 +90,9 @@ test("a reply to an unreported task does not land on the next task's question", 
 
 test('a dialog that blocks a task ends a wait, and cancel reaches a task that its host has', async ({ world, net }) => {
   const { agent } = await joined({ world, net }, { reply: null });
-  await net.ok('enqueue', 'a', 'Work', '--id', 'job');
+  await net.enqueue('a', 'Work', { id: 'job' });
   await net.reaches('job', 'delivered');
-  await net.ok('enqueue', 'a', 'More', '--id', 'next');
+  await net.enqueue('a', 'More', { id: 'next' });
   await net.held('next', /has the task job open/);
   await agent.order({ busy: false, dialog: true });
   expect(await net.run('wait', 'job')).toMatchObject({ code: 3, stdout: expect.stringContaining('1. Yes') });

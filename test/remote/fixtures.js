@@ -1,3 +1,4 @@
+import { initQueue } from '../support/in-process.js';
 import { Network } from '../support/nats.js';
 import { test as base } from '../support/test.js';
 import { World } from '../support/world.js';
@@ -11,7 +12,7 @@ export const test = base.extend({
   },
   other: async ({ world: _ }, use) => {
     const other = new World();
-    await other.ok('init');
+    initQueue(other.root);
     await use(other);
     await other.close();
   },

@@ -15,11 +15,10 @@ test('mail for a bridge that is down waits, expires on time, and keeps its optio
   const sent = await net.run('enqueue', 'a', 'Work', '--id', 'kept');
   expect(sent).toMatchObject({ code: 0, stderr: expect.stringContaining('no bridge is connected from desk') });
   expect(await net.run('enqueue', 'a', 'Work', '--id', 'brief', '--ttl', '300ms', '--wait')).toMatchObject({ code: 4 });
-  for (const night of [1, 2, 3])
-    await net.ok('enqueue', 'a', 'Nightly', '--id', `night${night}`, '--replace', 'nightly');
+  for (const night of [1, 2, 3]) await net.enqueue('a', 'Nightly', { id: `night${night}`, replace: 'nightly' });
   await net.ok('enqueue', 'a', 'Work', '--id', 'keyed', '--replace', 'other');
   await net.ok('cancel', '--key', 'other');
-  for (const n of [1, 2, 3, 4]) await net.ok('enqueue', 'a', 'Work', '--id', `after${n}`, '--after', 'kept,night3');
+  for (const n of [1, 2, 3, 4]) await net.enqueue('a', 'Work', { id: `after${n}`, after: 'kept,night3' });
   await net.ok('enqueue', 'a', 'Work', '--id', 'urgent', '--priority', 'high');
   expect((await net.run('enqueue', 'a', 'Work', '--replace', 'nightly', '--after', 'night3')).code).toBe(2);
   const { hosts, workers } = await net.json('status');
@@ -37,7 +36,7 @@ test('mail for a bridge that is down waits, expires on time, and keeps its optio
 
 test('a result that is made offline arrives later, and nothing prunes it first', async ({ world, net }) => {
   const { agent, bridge, again, server } = await joined({ world, net }, { reply: null });
-  await net.ok('enqueue', 'a', 'Work', '--id', 'job');
+  await net.enqueue('a', 'Work', { id: 'job' });
   await net.reaches('job', 'delivered');
   const waiting = (await openQueue({ server: server.url })).wait('job');
   await bridge.kill();
@@ -56,7 +55,7 @@ test('an id is taken once, also after its host has forgotten it', async ({ world
   await Promise.all([1, 2, 3, 4].map(() => net.ok('enqueue', 'a', 'Work', '--id', 'once', '--wait')));
   await until(async () => (await world.json('prune', '--older-than', '0s')).removed.includes('once'));
   expect(await net.ok('enqueue', 'a', 'Work', '--id', 'once', '--wait')).toBe('finished');
-  await net.ok('enqueue', 'a', 'Work', '--id', 'then', '--wait');
+  await net.complete('a', 'Work', { id: 'then' });
   expect(tasksOf(agent)).toEqual(['once', 'then']);
 });
 
@@ -65,10 +64,9 @@ test('a pool spans hosts, and a host pulls a task only when it has a free member
   const member = (machine, name) => machine.agent(name, { reply: null, flags: ['--pool', 'pool'] });
   const [one, two] = await Promise.all([member(world, 'one'), member(other, 'two')]);
   await Promise.all([world, other].map((machine) => machine.watch().then(() => net.bridge(machine))));
-  for (const id of ['t1', 't2']) await net.ok('enqueue', 'pool', 'Work', '--id', id);
+  for (const id of ['t1', 't2']) await net.enqueue('pool', 'Work', { id });
   await Promise.all(['t1', 't2'].map((id) => net.reaches(id, 'delivered')));
-  for (const priority of ['low', 'normal', 'high'])
-    await net.ok('enqueue', 'pool', 'Work', '--id', priority, '--priority', priority);
+  for (const priority of ['low', 'normal', 'high']) await net.enqueue('pool', 'Work', { id: priority, priority });
   await net.held('low', /free member/);
   // A host's last word can be from before it delivered its task.
   await expect
@@ -92,11 +90,11 @@ test('a name that another host has is refused, until that host gives it up or is
   const second = await net.bridge(other, ['--name', 'laptop', '--take-over', 'a']);
   expect(second.output.stderr).toContain('the name a is refused to laptop, as desk has it');
   expect((await net.json('status')).problems).toEqual([expect.stringContaining('the name a is refused')]);
-  await net.ok('enqueue', 'a', 'Work', '--id', 'first', '--wait');
+  await net.complete('a', 'Work', { id: 'first' });
 
   await Promise.all([bridge.kill(), second.kill()]);
   await net.bridge(other, ['--name', 'laptop', '--take-over', 'a']);
-  await net.ok('enqueue', 'a', 'Work', '--id', 'second', '--wait');
+  await net.complete('a', 'Work', { id: 'second' });
   expect([tasksOf(agent), tasksOf(rival)]).toEqual([['first'], ['second']]);
   await other.ok('worker', 'remove', 'a');
   await until(async () => (await net.run('poll', 'a')).code === 2);
@@ -111,7 +109,7 @@ test('a shell runs no remote mail unless it is named, by any way round', async (
   await net.bridge(world);
   const script = `touch ${join(world.folder, 'ran')}`;
   expect(await net.run('enqueue', 'sh', script)).toMatchObject({ code: 2 });
-  await net.ok('enqueue', 'mixed', script, '--id', 'pooled');
+  await net.enqueue('mixed', script, { id: 'pooled' });
   await agent.order({ busy: false });
   expect(await net.json('wait', 'pooled')).toMatchObject({ member: 'a' });
   expect(await net.run('enqueue', 'a', '!ls', '--raw', '--wait')).toMatchObject({ code: 4 });
@@ -121,7 +119,7 @@ test('a shell runs no remote mail unless it is named, by any way round', async (
   await agent.order({ busy: false });
   expect(await world.json('wait', retried)).toMatchObject({ member: 'a' });
   await agent.order({ busy: true });
-  await net.ok('enqueue', 'a', script, '--id', 'rebound');
+  await net.enqueue('a', script, { id: 'rebound' });
   await world.reaches('a/rebound', 'queued');
   await world.shell('a');
   expect((await net.reaches('rebound', 'rejected')).reason).toContain('was not exposed');
@@ -130,7 +128,7 @@ test('a shell runs no remote mail unless it is named, by any way round', async (
 
 test("a sender can neither read nor cancel a host's own mail", async ({ world, net }) => {
   await joined({ world, net });
-  await world.ok('enqueue', 'sh', 'echo private', '--id', 'own', '--wait');
+  await world.complete('sh', 'echo private', { id: 'own' });
   await world.ok('enqueue', 'a', 'Later', '--id', 'keyed', '--replace', 'key', '--at', '+1h');
   const outcome = await net.run('enqueue', 'sh', 'echo private', '--id', 'own', '--wait');
   expect(outcome).toMatchObject({ code: 4, stdout: '', stderr: expect.stringContaining('belongs to other mail') });
@@ -142,7 +140,7 @@ test("a sender can neither read nor cancel a host's own mail", async ({ world, n
 test('mail is not acknowledged while its host cannot store it', async ({ world, net }) => {
   const { agent, bridge, again } = await joined({ world, net });
   await bridge.kill();
-  await net.ok('enqueue', 'a', 'Work', '--id', 'job');
+  await net.enqueue('a', 'Work', { id: 'job' });
   const dying = world.start(['bridge', '--server', net.env.SWARMQ_SERVER], { node: ['--import', DIES_AT_LINK] });
   expect((await dying.done).signal).toBe('SIGKILL');
   expect(world.read('store/open/job')).toBeUndefined();

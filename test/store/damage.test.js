@@ -25,7 +25,7 @@ function swap(world, path, kind) {
 
 test('a marker that is swapped for a link, a FIFO, a folder or 1 GiB is no report', async ({ world }) => {
   await world.agent('w', { reply: null });
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'name.md', '---\nid: job\n---\nDo the job');
   await world.reaches('w/name', 'delivered');
   const swaps = {
@@ -54,7 +54,7 @@ test.for(Object.keys(SWAPS))("mail flows when every note of a worker's is damage
   );
   for (const path of [...notes, 'hooks/job', 'depths/w.out', 'events.jsonl', 'told', 'watchers/1'])
     swap(world, `store/${path}`, kind);
-  await world.watch();
+  await world.watchWarm();
   expect(await world.ok('enqueue', 'w', 'Do the job', '--id', 'job', '--wait', '--timeout', '25s')).toBe('finished');
   expect(`${await world.ok('status')}${await world.ok('log')}`).not.toContain('SECRET');
   expect(world.read('../secret')).toBe('SECRET');
@@ -63,8 +63,8 @@ test.for(Object.keys(SWAPS))("mail flows when every note of a worker's is damage
 test('damaged journals are kept and reported, and hold up nothing', async ({ world }) => {
   const agent = await world.agent('w', { busy: true });
   const header = (id, more) => JSON.stringify({ ...JSON.parse(world.read('store/mail/sound')), id, ...more });
-  await world.ok('enqueue', 'w', 'Spoilt while it waits', '--id', 'spoilt');
-  await world.ok('enqueue', 'w', 'Sound', '--id', 'sound');
+  await world.enqueue('w', 'Spoilt while it waits', { id: 'spoilt' });
+  await world.enqueue('w', 'Sound', { id: 'sound' });
   for (const kind of Object.keys(SWAPS)) {
     swap(world, `store/mail/${kind}`, kind);
     world.write(world.path('store/open', kind), '');
@@ -83,7 +83,7 @@ test('damaged journals are kept and reported, and hold up nothing', async ({ wor
     world.path('store/mail/sound'),
     `${entries.map((entry) => JSON.stringify(entry)).join('\n')}\n{"type":"sta`,
   );
-  await world.watch();
+  await world.watchWarm();
   fs.truncateSync(world.path('store/mail/spoilt'), 10);
 
   await agent.order({ busy: false });
@@ -96,7 +96,7 @@ test('damaged journals are kept and reported, and hold up nothing', async ({ wor
 
 test("a link or a file in place of one of swarmq's folders is set aside and reported", async ({ world }) => {
   await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   const outside = join(world.folder, 'outside');
   fs.mkdirSync(outside);
   for (const folder of ['tmp', 'names']) {

@@ -24,7 +24,7 @@ test('echo sends work and cat reads its result, and a reused name never shows an
 
 test("an earlier drop that ends late does not write under the later one's name", async ({ world }) => {
   await world.agent('w', { reply: null });
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'job.md', '---\nid: first\n---\nOne');
   await world.reaches('w/job', 'delivered');
   world.drop('w', 'job.md', '---\nid: second\n---\nTwo');
@@ -35,7 +35,7 @@ test("an earlier drop that ends late does not write under the later one's name",
 });
 
 test('a file that is written slowly arrives whole, and holds up no other', async ({ world }) => {
-  await world.watch();
+  await world.watchWarm();
   fs.mkdirSync(world.path('inbox/w'));
   const writer = spawn('sh', ['-c', 'cat > queue/inbox/w/slow.md'], { cwd: world.folder });
   for (const [index, piece] of ['', 'one ', 'two '].entries()) {
@@ -53,7 +53,7 @@ test('what is no message is rejected by cause and kept, leftovers are left alone
   world,
 }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   const inbox = (name) => world.path('inbox/w', name);
   const leftovers = ['.hidden', 'a~', '#a#', 'a.swp', 'a.tmp', 'a.part', '4913'];
   for (const name of leftovers) world.write(inbox(name), 'Leave me');
@@ -83,7 +83,7 @@ test('what is no message is rejected by cause and kept, leftovers are left alone
 
 test('an id is taken once', async ({ world }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   const racers = await Promise.all(
     Array.from({ length: 5 }, () => world.ok('enqueue', 'w', 'Do the job', '--id', '0022')),
   );
@@ -103,11 +103,11 @@ test('an id is taken once', async ({ world }) => {
 
 test("an id that was a file's name does not inherit that file's result", async ({ world }) => {
   const agent = await world.agent('w');
-  await world.watch();
+  await world.watchWarm();
   world.drop('w', 'job.md', 'One');
   await world.reaches('w/job', 'done');
   await agent.order({ reply: null });
-  await world.ok('enqueue', 'w', 'Two', '--id', 'job');
+  await world.enqueue('w', 'Two', { id: 'job' });
   await world.reaches('w/job', 'delivered');
   expect(world.read('outbox/w/job.done')).toBeUndefined();
 });

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { openQueue } from '../../dist/index.js';
 import { Project } from './project.js';
 import { until } from './until.js';
 
@@ -128,6 +129,18 @@ export class Network extends Project {
     );
     const kill = (signal = 'SIGKILL') => bridge.child.kill(signal) && bridge.done;
     return { ...bridge, kill };
+  }
+
+  /** Sends through the library, which starts no process. */
+  async enqueue(worker, body, options) {
+    return (await openQueue({ server: this.env.SWARMQ_SERVER })).enqueue(worker, body, options);
+  }
+
+  /** The same, and waits until the task is done. */
+  async complete(worker, body, options) {
+    const queue = await openQueue({ server: this.env.SWARMQ_SERVER });
+    const result = await queue.wait((await queue.enqueue(worker, body, options)).id);
+    if (result.state !== 'done') throw new Error(`It did not end well: ${JSON.stringify(result)}`);
   }
 
   reaches(id, state) {

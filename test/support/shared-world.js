@@ -17,7 +17,8 @@ class SharedWorld extends World {
   constructor() {
     super();
     // The checkout, and Node too, may be in root's home.
-    for (const from of [CLI, program('agent')]) fs.cpSync(dirname(from), join(this.folder, 'bin'), { recursive: true });
+    for (const from of [CLI, program('agent.cjs')])
+      fs.cpSync(dirname(from), join(this.folder, 'bin'), { recursive: true });
     this.write(join(this.folder, 'bin/package.json'), '{"type":"module"}');
     const isUsable = spawnSync('setpriv', [...becoming(GUEST), 'test', '-x', process.execPath]).status === 0;
     this.node = isUsable ? process.execPath : join(this.folder, 'bin/node');
@@ -68,7 +69,7 @@ class SharedWorld extends World {
   fake(name, behaviour) {
     const agent = super.fake(name, behaviour);
     for (const file of agent.command.slice(2, 4)) fs.chownSync(file, OWNER, OWNER);
-    return { ...agent, command: [this.node, join(this.folder, 'bin/agent.js'), ...agent.command.slice(2)] };
+    return { ...agent, command: [this.node, join(this.folder, 'bin/agent.cjs'), ...agent.command.slice(2)] };
   }
 
   async close() {

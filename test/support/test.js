@@ -41,7 +41,7 @@ class TestWorld extends World {
     });
   }
 
-  /** For a test that needs a watcher, but neither its process nor the user's configuration. */
+  /** For a test that needs neither the watcher's process nor the user's configuration. Of two watchers, only one. */
   async watchWarm() {
     this.watcher = await startWarm(this.root);
     this.#warm.push(this.watcher);

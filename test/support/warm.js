@@ -9,7 +9,7 @@ let count = 0;
 /** `end` stops it, and throws if it has failed. It has no home, and so no user's configuration. */
 export async function startWarm(root) {
   const env = { PATH: process.env.PATH, HOME: '/nonexistent' };
-  if (!host?.connected) host = fork(program('watchers'), { env, execArgv: ['--no-opt'] }).setMaxListeners(0);
+  if (!host?.connected) host = fork(program('watchers.js'), { env, execArgv: ['--no-opt'] }).setMaxListeners(0);
   const [own, id, state, output] = [host, ++count, {}, { stderr: '' }];
   function hear(news) {
     if (news.id !== id) return;

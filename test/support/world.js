@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { Project } from './project.js';
 import { until } from './until.js';
 
-export const program = (name) => fileURLToPath(new URL(`programs/${name}.js`, import.meta.url));
+export const program = (file) => fileURLToPath(new URL(`programs/${file}`, import.meta.url));
 
 export const SHELLS = { bash: ['bash', '--norc', '--noprofile'], zsh: ['zsh', '-f'] };
 
@@ -64,7 +64,7 @@ export class World extends Project {
     return pane;
   }
 
-  /** Starts programs/agent.js, drawn with a box or with a prompt line, and binds it. */
+  /** Starts programs/agent.cjs, drawn with a box or with a prompt line, and binds it. */
   async agent(name, { look = 'box', flags = [], width, height, ...behaviour } = {}) {
     const agent = this.fake(name, { look, ...behaviour });
     agent.pane = this.open(agent.command, { width, height });
@@ -81,7 +81,7 @@ export class World extends Project {
       return lines.flatMap((line) => JSON.parse(line)[type] ?? []);
     };
     return {
-      command: [process.execPath, program('agent'), log, orders, JSON.stringify(behaviour)],
+      command: [process.execPath, program('agent.cjs'), log, orders, JSON.stringify(behaviour)],
       isReady: () => events('ready').length > 0,
       input: () => events('input').join(''),
       submitted: () => events('submitted'),

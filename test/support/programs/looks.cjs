@@ -1,4 +1,4 @@
-// The two ways that agent.js draws itself.
+// The two ways that agent.cjs draws itself.
 const { stdout } = process;
 
 /** As Claude Code does. */
@@ -63,4 +63,4 @@ function line(state) {
   };
 }
 
-export const LOOKS = { box, line };
+module.exports = { LOOKS: { box, line } };

@@ -1,8 +1,9 @@
 // A coding agent with the faults of real ones, on order. It logs all its input, and what it took as submitted.
-// Usage: agent.js LOG ORDERS BEHAVIOUR. Each line appended to ORDERS is JSON that changes its behaviour.
-import { spawn } from 'node:child_process';
-import { appendFileSync, readFileSync, watch } from 'node:fs';
-import { LOOKS } from './looks.js';
+// Usage: agent.cjs LOG ORDERS BEHAVIOUR. Each line appended to ORDERS is JSON that changes its behaviour.
+// It is CommonJS, which Node starts sooner.
+const { spawn } = require('node:child_process');
+const { appendFileSync, readFileSync, watch } = require('node:fs');
+const { LOOKS } = require('./looks.cjs');
 
 const [logFile, ordersFile, json] = process.argv.slice(2);
 const state = {
