@@ -1,3 +1,4 @@
+import { vi } from 'vitest';
 import { initQueue } from '../support/in-process.js';
 import { Network } from '../support/nats.js';
 import { test as base } from '../support/test.js';
@@ -6,6 +7,8 @@ import { World } from '../support/world.js';
 /** A test with `net`, the sender's machine, and `other`, a second machine with workers. */
 export const test = base.extend({
   net: async ({ world: _ }, use) => {
+    // The library, in this process, would use the developer's own namespace and credentials.
+    for (const name of Object.keys(process.env)) if (/^(SWARMQ|NATS)_/.test(name)) vi.stubEnv(name, undefined);
     const net = new Network();
     await use(net);
     await net.close();

@@ -18,7 +18,7 @@ test('mail for a bridge that is down waits, expires on time, and keeps its optio
   for (const night of [1, 2, 3]) await net.enqueue('a', 'Nightly', { id: `night${night}`, replace: 'nightly' });
   await net.ok('enqueue', 'a', 'Work', '--id', 'keyed', '--replace', 'other');
   await net.ok('cancel', '--key', 'other');
-  for (const n of [1, 2, 3, 4]) await net.enqueue('a', 'Work', { id: `after${n}`, after: 'kept,night3' });
+  for (const n of [1, 2, 3, 4]) await net.ok('enqueue', 'a', 'Work', '--id', `after${n}`, '--after', 'kept,night3');
   await net.ok('enqueue', 'a', 'Work', '--id', 'urgent', '--priority', 'high');
   expect((await net.run('enqueue', 'a', 'Work', '--replace', 'nightly', '--after', 'night3')).code).toBe(2);
   const { hosts, workers } = await net.json('status');

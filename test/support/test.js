@@ -41,10 +41,11 @@ class TestWorld extends World {
     });
   }
 
-  /** For a test that needs neither the watcher's process nor the user's configuration. Of two watchers, only one. */
+  /** For a test that needs neither the watcher's process nor the user's configuration. */
   async watchWarm() {
-    this.watcher = await startWarm(this.root);
+    this.watcher = startWarm(this.root);
     this.#warm.push(this.watcher);
+    await this.watcher.ready;
     return this.watcher;
   }
 

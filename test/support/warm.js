@@ -6,8 +6,9 @@ import { program } from './world.js';
 let host;
 let count = 0;
 
-/** `end` stops it, and throws if it has failed. It has no home, and so no user's configuration. */
-export async function startWarm(root) {
+/** `ready` settles once it watches. `end` stops it, and throws if it has failed. */
+export function startWarm(root) {
+  // With no home, it has no user's configuration.
   const env = { PATH: process.env.PATH, HOME: '/nonexistent' };
   if (!host?.connected) host = fork(program('watchers.js'), { env, execArgv: ['--no-opt'] }).setMaxListeners(0);
   const [own, id, state, output] = [host, ++count, {}, { stderr: '' }];
@@ -24,10 +25,9 @@ export async function startWarm(root) {
     if (state.failure || !own.connected) throw new Error(state.failure ?? "The watchers' process has died");
   };
   own.on('message', hear).send({ id, root });
-  await reach('isReady');
   async function end() {
     if (own.connected) own.send({ id });
     await reach('hasEnded').finally(() => own.off('message', hear));
   }
-  return { output, end };
+  return { output, ready: reach('isReady'), end };
 }

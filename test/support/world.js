@@ -116,9 +116,8 @@ export class World extends Project {
   }
 
   async close() {
-    await this.end();
     // Unlike rmSync, this lists the folder again at each retry, and so finds what a dying program wrote.
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    await this.end().finally(() => rm(this.folder, { recursive: true, force: true, maxRetries: 5 }));
   }
 }
 

@@ -125,7 +125,7 @@ async function untilCursorMoves(server: TmuxServer, { view }: Look, waited: numb
   if (!view) return sleep(ms);
   for (let [round, start] = [0, performance.now()]; performance.now() - start < ms; round++) {
     // Most programs answer at once, and a timer cannot be that short. One that has been slow is asked less often.
-    await (round < 3 && ms < MAX_PAUSE_MS ? nextTurn() : sleep(Math.min(ms, 1.5 + waited / 40)));
+    await (round < 3 && ms < MAX_PAUSE_MS ? nextTurn() : sleep(Math.min(ms / 4, 1.5 + waited / 40)));
     if (await hasCursorMoved(server, view.pane)) return;
   }
 }
