@@ -184,6 +184,19 @@ describe('a dialog', () => {
     expect(await world.ok('wait', 'job')).toBe('kept');
   });
 
+  const torn = { dialog: true, choosable: true, labels: ['Yes', 'Always', 'No'], tearMs: 60 };
+
+  test.for([0, 2, 4])('that is redrawn in pieces, %i rows first, is still answered', async (tearRows, { world }) => {
+    const agent = await world.agent('w', { ...torn, tearRows });
+    await world.ok('reply', 'w', '--choose', 'no');
+    expect(agent.choices()).toEqual([3]);
+  });
+
+  test('that is another once it is redrawn gets no more keys', async ({ world }) => {
+    const agent = await world.agent('w', { ...torn, tearRows: 2, afterTear: { asks: 'Delete main?' } });
+    expect([(await world.run('reply', 'w', '--choose', 'no')).code, agent.answers()]).toEqual([4, ['\x1b[B']]);
+  });
+
   test('that several answer at once is answered once, and its successor not at all', async ({ world }) => {
     const agent = await world.agent('w', {
       dialog: true,

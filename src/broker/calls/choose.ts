@@ -6,7 +6,7 @@ import { EXIT, SwarmqError, shown } from '../../message/errors.ts';
 import { withLock } from '../../store/disk/lock.ts';
 import { laterTask, writeChoice, writeDialog } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
-import { lookUntil, pressIf } from '../panes/keys.ts';
+import { lookUntil, pastRedraws, pressIf } from '../panes/keys.ts';
 import { type Look, type OpenDialog, type Panes, withPanes } from '../panes/panes.ts';
 import type { Queue } from '../queue.ts';
 import { describeLook } from '../reasons.ts';
@@ -89,9 +89,10 @@ async function pick(
   const isOpen = (look: Look): boolean => dialogOf(look)?.token === token;
   const selectionOf = (look: Look | undefined): number | undefined =>
     look && isOpen(look) ? look.dialog?.options.find(({ selected }) => selected)?.number : undefined;
+  const sight = pastRedraws(panes, isOpen);
   const steady = new Since();
   const first = await lookUntil(
-    panes,
+    sight,
     worker,
     CLOSE_MS,
     (now) => !isOpen(now) || steady.of(`${selectionOf(now)}`) >= OPENING_MS,
@@ -103,14 +104,15 @@ async function pick(
     if (look && !isOpen(look)) throw refusal('the dialog has closed or changed');
     if (at === undefined || moves > options.length)
       throw refusal('its selection cannot be followed', 'Answer it in its pane.');
-    await pressIf(panes, worker, keys[at < wanted ? 1 : 0], (now) => selectionOf(now) === at);
-    look = await lookUntil(panes, worker, MOVE_MS, (now) => selectionOf(now) !== at);
+    await pressIf(sight, worker, keys[at < wanted ? 1 : 0], (now) => selectionOf(now) === at);
+    look = await lookUntil(sight, worker, MOVE_MS, (now) => selectionOf(now) !== at);
   }
   // Moving to a question's free-text row is all that it takes to choose it.
   if (look?.state === 'asking' && first?.state === 'blocked') return true;
 
-  if (!(await pressIf(panes, worker, 'Enter', (now) => selectionOf(now) === wanted)))
+  if (!(await pressIf(sight, worker, 'Enter', (now) => selectionOf(now) === wanted)))
     throw refusal('the dialog has closed or changed');
+  // Not waited out: the next dialog's token is stale until this choice is written.
   const hasClosed = (now: Look): boolean => selectionOf(now) !== wanted || now.state !== look?.state;
   return (await lookUntil(panes, worker, CLOSE_MS, hasClosed)) !== undefined;
 }

@@ -4,9 +4,23 @@ import type { Worker } from '../../store/settings/config.ts';
 import { pressKey } from '../../tmux/keys.ts';
 import type { Look, Panes } from './panes.ts';
 
+type Sight = Pick<Panes, 'glance' | 'server'>;
+
+const REDRAW_MS = 500;
+/** What the top of a dialog can read as, before the rest is drawn. */
+const HALF_DRAWN: Look['state'][] = ['unknown', 'blocked', 'asking'];
+
+/** Sees past a dialog that is being redrawn. One that is not whole again in time is seen as it is. */
+export const pastRedraws = (panes: Panes, isWhole: (look: Look) => boolean): Sight => ({
+  server: (socket) => panes.server(socket),
+  glance: async (worker) =>
+    (await lookUntil(panes, worker, REDRAW_MS, (look) => isWhole(look) || !HALF_DRAWN.includes(look.state))) ??
+    panes.glance(worker),
+});
+
 /** False when it was withheld. */
 export async function pressIf(
-  panes: Panes,
+  panes: Sight,
   worker: Worker,
   key: string,
   isSafe: (look: Look) => boolean,
@@ -22,7 +36,7 @@ export async function pressIf(
 
 /** The first look at which something holds. Undefined when none has in time. */
 export async function lookUntil(
-  panes: Panes,
+  panes: Sight,
   worker: Worker,
   ms: number,
   holds: (look: Look) => boolean,

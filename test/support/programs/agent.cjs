@@ -30,6 +30,8 @@ const state = {
   selected: 1,
   /** Whether its dialog obeys keys. */
   choosable: false,
+  /** How long its dialog shows only `tearRows` rows after each key. */
+  tearMs: 0,
   /** Whether an interrupt puts the last prompt back in its input. */
   putsBack: false,
   lastPrompt: '',
@@ -94,9 +96,16 @@ function press(key) {
 process.stdin.setRawMode(true).setEncoding('utf8');
 const unread = [];
 
+function tear() {
+  look.draw(state.tearRows);
+  Object.assign(state, state.afterTear);
+  setTimeout(look.draw, state.tearMs);
+}
+
 function readPiece() {
   for (const key of unread.splice(0, state.pieceChars || unread.length)) press(key);
-  if (!isPasting || state.pieceChars) later(look.draw);
+  if (state.dialog && state.tearMs) tear();
+  else if (!isPasting || state.pieceChars) later(look.draw);
   if (unread.length > 0) setTimeout(readPiece, 30);
 }
 

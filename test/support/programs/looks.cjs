@@ -14,7 +14,7 @@ function box(state) {
     say: (text) => transcript.push('', ...wrap('●', text), ''),
     /** Rows of its own, which start at the margin. */
     notify: (text) => transcript.push(...text.split('\n')),
-    draw() {
+    draw(count) {
       const rule = '─'.repeat(stdout.columns);
       const input = wrap('❯', state.input)
         .slice(-8)
@@ -25,7 +25,7 @@ function box(state) {
       const options = labels.map((label, at) => ` ${state.selected === at + 1 ? '❯' : ' '} ${at + 1}. ${label}`);
       const dialog = [...(state.question ? [' Ask · Topic'] : []), ` ${state.asks}`, ...options, ' esc to cancel'];
       const lower = state.dialog ? dialog : [...(ghost ? [ghost] : input), rule, footer];
-      const rows = [...transcript, rule, ...lower].slice(-stdout.rows);
+      const rows = [...transcript, rule, ...lower].slice(-stdout.rows).slice(0, count);
       const [up, column] = state.cursorAtStart ? [input.length + 1, 3] : [2, input.at(-1).length + 1];
       stdout.write(`\x1b[H\x1b[J${rows.join('\r\n')}${state.dialog ? '' : `\x1b[${rows.length - up};${column}H`}`);
     },
