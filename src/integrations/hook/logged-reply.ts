@@ -12,6 +12,14 @@ const POLL_MS = 20;
 const MESSAGE = /^\{"type":"(user|assistant)\.message"/;
 const STOP_HOOK = /^\{"type":"hook\.start".*"hookType":"agentStop"/;
 
+interface LogEvent {
+  type?: string;
+  timestamp?: string;
+  /** Set, like `parentToolCallId`, on what a sub-agent says. */
+  agentId?: string;
+  data?: { content?: unknown; parentToolCallId?: string; toolRequests?: unknown[] };
+}
+
 /** Undefined if the log does not end in this turn's last message. The screen is then read instead. */
 export async function loggedReply({ transcript_path: path, timestamp }: Payload): Promise<string | undefined> {
   if (!path || basename(path) !== 'events.jsonl' || !timestamp) return undefined;
@@ -19,7 +27,7 @@ export async function loggedReply({ transcript_path: path, timestamp }: Payload)
   do {
     try {
       const lines = tailOf(path).split('\n');
-      if (Date.parse(lastEvent(lines, STOP_HOOK).timestamp) >= Date.parse(timestamp)) return replyIn(lines);
+      if (Date.parse(lastEvent(lines, STOP_HOOK).timestamp ?? '') >= Date.parse(timestamp)) return replyIn(lines);
     } catch {
       // The file, or the rest of a line, is not written yet.
     }
@@ -28,10 +36,11 @@ export async function loggedReply({ transcript_path: path, timestamp }: Payload)
   return undefined;
 }
 
-const lastEvent = (lines: string[], kind: RegExp) => JSON.parse(lines.findLast((line) => kind.test(line)) ?? '{}');
+const lastEvent = (lines: string[], kind: RegExp): LogEvent =>
+  JSON.parse(lines.findLast((line) => kind.test(line)) ?? '{}');
 
 function replyIn(lines: string[]): string | undefined {
-  const { type, agentId, data } = lastEvent(lines, MESSAGE);
+  const { type, agentId, data = {} } = lastEvent(lines, MESSAGE);
   const isLast = type === 'assistant.message' && !agentId && !data.parentToolCallId && !data.toolRequests?.length;
   return isLast && typeof data.content === 'string' ? data.content : undefined;
 }
