@@ -64,8 +64,8 @@ test('no queue, a broken swarmq.yaml and a broken user config are each the fault
 
 test('an old Node, and a tmux that is old, broken or missing, are faults', async ({ clinic }) => {
   clinic.standIn('tmux', 'echo tmux 3.1c');
-  const patch = "Object.defineProperty(process.versions, 'node', { value: '18.20.0' })";
-  expect(await clinic.doctor({ patch })).toMatch(/^fault node: 18.20.0 is too old[\s\S]*^fault tmux: 3.1c is too old/m);
+  const patch = "Object.defineProperty(process.versions, 'node', { value: '20.11.1' })";
+  expect(await clinic.doctor({ patch })).toMatch(/^fault node: 20.11.1 is too old[\s\S]*^fault tmux: 3.1c is too old/m);
   clinic.standIn('tmux', 'echo tmux next-3.10');
   expect(await clinic.doctor()).toMatch(/^ok tmux/m);
   clinic.standIn('tmux', 'exit 127');

@@ -9,7 +9,7 @@ import which from 'which';
 import { tmuxVersion } from '../../broker/binding/tmux.ts';
 import { advice, type Facts, type Finding, fault, ok, orElse, type With } from './finding.ts';
 
-const LEAST = { node: '20', tmux: '3.2' };
+const LEAST = { node: '20.12', tmux: '3.2' };
 const PATIENCE_MS = 15_000;
 const OUT_OF_QUEUE = 'Take the queue out of PATH: whoever can write there could have you run anything.';
 
