@@ -43,7 +43,7 @@ export function readCommand(
   const started = words.slice(words.findIndex((word) => !PREFIX.test(word)));
   const direct = agentIn(started[0] ?? '');
   const agent =
-    given.agent ?? direct ?? words.map((word) => (/^[\d.]+$/.test(word) ? undefined : agentIn(word))).find(Boolean);
+    given.agent ?? direct ?? onlyAgent(words.flatMap((word) => (/^[\d.]+$/.test(word) ? [] : (agentIn(word) ?? []))));
   if (!agent && interactiveShell(programOf(started)))
     throw new SwarmqError('to run mail in a shell as scripts, add "agent: shell"');
   if (!agent)
@@ -64,6 +64,13 @@ export function readCommand(
     return { agent, takesArguments: true, resumes: 'no', notice };
   }
   return { agent, takesArguments: true, resumes: direct ? 'yes' : 'through-wrapper' };
+}
+
+/** A user, a host or a folder can have an agent's name, as in `ssh pi claude`. */
+function onlyAgent(named: string[]): string | undefined {
+  const [agent, other] = new Set(named);
+  if (other) throw new SwarmqError(`its command names both ${agent} and ${other}; say which runs with "agent: NAME"`);
+  return agent;
 }
 
 /** The words of the command that arguments at the end of the line would go to. None if they would be lost. */

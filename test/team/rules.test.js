@@ -55,12 +55,19 @@ test.for([
   ['claude --append-system-prompt "never use --resume"', {}, 'claude', 'yes'],
   ['codex resume --last', {}, 'codex', 'no'],
   ['ssh -t box claude', {}, 'claude', 'no'],
+  ['ssh -t pi claude', { agent: 'claude' }, 'claude', 'no'],
+  ['claude --add-dir /home/pi', {}, 'claude', 'yes'],
   ['claude # a comment', { agent: 'claude' }, 'claude', 'no'],
   ['claude; echo bye', { agent: 'claude' }, 'claude', 'no'],
   ['bash', { agent: 'shell' }, 'shell', 'no'],
 ])('`%s` with %j runs %s, and resumes: %s', ([line, given, agent, resumes]) => {
   expect(readCommand(line, given, PROFILES)).toMatchObject({ agent, resumes });
 });
+
+test.for(['ssh -t pi@raspberrypi claude', 'sudo -u pi claude', './start.sh /home/pi claude'])(
+  '`%s` names two agents, so neither is guessed',
+  (line) => expect(() => readCommand(line, {}, PROFILES)).toThrow(/both pi and claude.*"agent: NAME"/),
+);
 
 /** The days on which it fires, when a watcher looks every so many minutes. */
 function fired(times, from, hours, everyMinutes) {
