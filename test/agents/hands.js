@@ -29,6 +29,7 @@ const opencodeLike = (name, mode, plugin) => ({
  * `unattended` prepares an agent for mishaps: `status` is an API error that, with `env` and `args`, it soon gives up on,
  * and `settings` let `sh gate.sh` run unasked. `trusts` matches its question about a folder once the yes is selected.
  * `trustsWorktrees` says that its trust in a project covers that project's worktrees.
+ * `backgroundNotice` starts the prompt with which it goes on when work that it left in the background has ended.
  */
 export const HANDS = {
   claude: {
@@ -37,6 +38,7 @@ export const HANDS = {
     question: 'asking',
     allowsReport: true,
     tab: '    ',
+    backgroundNotice: '<task-notification>',
     trusts: /❯.*Yes/,
     trustsWorktrees: true,
     unattended: {
@@ -119,6 +121,7 @@ export const HANDS = {
     ownAnswer: 'Other',
     // Every answer is followed by a dialog that asks whether to send it.
     confirmsAnswers: 'Submit',
+    backgroundNotice: '<notification ',
     trusts: /❯ Trust/,
     // The option that refuses a request, after which the turn goes on.
     goesOnAfter: 'Reject',

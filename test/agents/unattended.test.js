@@ -84,11 +84,18 @@ const NOBODY_THERE = {
   },
 
   async 'a turn that ends with work in the background is not silent'(rig, { skip }) {
-    if (rig.name !== 'claude') skip('only Claude Code goes on when such work ends');
+    const { backgroundNotice, lacksRules } = rig.hands;
+    if (!backgroundNotice) skip('its profile knows no such work');
+    if (lacksRules) await bind(rig, ['--unattended']);
     // It takes longer than an idle worker is given to report.
     write(rig, 'gate.sh', 'sleep 5');
-    await endsDone(rig, await begin(rig, `${say('sh gate.sh', 'tool')} ~background=1 ~then=Started.`), []);
-    expect(rig.lab.news().at(-1)).toContain('<task-notification>');
+    const id = await begin(rig, `${say('sh gate.sh', 'tool')} ~background=1 ~then=Started.`);
+    if (lacksRules) {
+      await optionsOf(rig);
+      await rig.project.ok('reply', 'w', '--choose', '1');
+    }
+    await endsDone(rig, id, []);
+    expect(rig.lab.news().at(-1)).toContain(backgroundNotice);
   },
 };
 

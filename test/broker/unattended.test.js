@@ -90,6 +90,19 @@ describe('a turn with no report', () => {
     hook(world, ended('[DONE] job at last', { background_tasks: [] }));
     expect([await world.reaches('w/job', 'done'), ownReplies(agent)]).toEqual(['at last\n', []]);
   });
+
+  test('is not silent while only its screen tells of such work, and its hooks do not', async ({ world }) => {
+    const agent = await unattended(world, { reply: null, followUp: '[DONE] {id} finished' });
+    await start(world);
+    await world.reaches('w/job', 'delivered');
+    hook(world, accepted(agent.submitted()[0]));
+    await agent.order({ busy: false, footer: '  ⏵⏵ accept edits on · 1 shell' });
+    hook(world, ended('It is running.'));
+    expect((await world.run('wait', 'job', '--timeout', '3s')).code).toBe(124);
+    expect(ownReplies(agent)).toEqual([]);
+    await agent.order({ footer: '  ⏵⏵ accept edits on' });
+    expect([await world.reaches('w/job', 'done'), ownReplies(agent).length]).toEqual(['finished\n', 1]);
+  });
 });
 
 test('after an API error the task holds its worker, and is told to go on after a pause', async ({ world }) => {

@@ -1,6 +1,7 @@
 // Gathers the facts that only an unattended worker's open task needs.
 import { liveIntervention, OWN_SENDER } from '../../message/message.ts';
 import { oneLine } from '../../message/text.ts';
+import { readEvidence } from '../../store/mail/evidence.ts';
 import { readSound, type Stored } from '../../store/mail/journal.ts';
 import { readLast } from '../../store/notes.ts';
 import type { Worker } from '../../store/settings/config.ts';
@@ -44,9 +45,11 @@ export class UnattendedObserver {
       children: childrenOf(this.#broker, task),
       hasHeardOfChild:
         last.from === OWN_SENDER && last.kind === 'note' && sentAt(last) > (task.history.at(-1)?.at ?? 0),
-      // Where hooks tell of such work, it has been waited for already.
+      // Work that a hook told of has been waited for already. Not every agent's hooks tell of it.
       hasBackgroundWork:
-        !look.witnesses?.hook && look.view && panes.driver(worker).hasBackgroundWork?.(look.view.screen),
+        look.view &&
+        panes.driver(worker).hasBackgroundWork?.(look.view.screen) &&
+        !readEvidence(layout, task.id).some((evidence) => evidence.hasBackgroundWork),
       hasMailComing: mail
         .mailbox(worker.name)
         .heads()

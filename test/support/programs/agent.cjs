@@ -48,6 +48,8 @@ const state = {
   stale: false,
   /** Whether it writes a row that is too long over its screen, after each order and key, until SIGWINCH. */
   spills: false,
+  /** The row below its box while it is not busy. */
+  footer: '  ? for shortcuts',
   lastPrompt: '',
   ghost: '',
   busy: false,

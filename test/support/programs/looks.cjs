@@ -20,7 +20,7 @@ function box(state) {
         .slice(-8)
         .map((row, index) => (index ? row : `❯${row.slice(1)}`));
       const ghost = !state.input && state.ghost && `❯ \x1b[7m${state.ghost[0]}\x1b[0;2m${state.ghost.slice(1)}\x1b[0m`;
-      const footer = state.busy ? '  esc to interrupt' : '  ? for shortcuts';
+      const footer = state.busy ? '  esc to interrupt' : state.footer;
       const labels = [...state.labels, ...(state.question ? [state.input || 'Type something else'] : [])];
       const options = labels.map((label, at) => ` ${state.selected === at + 1 ? '❯' : ' '} ${at + 1}. ${label}`);
       const dialog = [...(state.question ? [' Ask · Topic'] : []), ` ${state.asks}`, ...options, ' esc to cancel'];
