@@ -31,15 +31,17 @@ export const describeTry = ({ id, tries, state }: Repeat): string =>
 
 /** Alters quoted text so that none of it reads as a label, a report, a `<swarmq:send>` tag or an `@file` mention. */
 export function defuse(text: string, id: string): string {
+  const visible = inert(text).replace(/(?!\u200c|\u200d)\p{Cf}/gu, '');
+  // Only where it can match: a pattern for each id would fill a busy watcher's heap with compiled code.
+  const hasId = visible.toLowerCase().includes(id.toLowerCase());
   const marks = [
     String.raw`(?<=\[[\s*_]*)(?:task|note|reply|${REPORTS.join('|')})(?=[\s*_]*\])`,
-    String.raw`\b(?:${REPORTS.join('|')})(?=\W{1,8}${id.replaceAll('.', '\\.')}\b)`,
+    hasId && String.raw`\b(?:${REPORTS.join('|')})(?=\W{1,8}${id.replaceAll('.', '\\.')}\b)`,
     String.raw`(?<=via\s*)swarmq`,
     '(?<=</?)(?:swarmq:|pasted_content)',
   ];
-  return inert(text)
-    .replace(/(?!\u200c|\u200d)\p{Cf}/gu, '')
-    .replace(new RegExp(marks.join('|'), 'gi'), 'quoted-$&')
+  return visible
+    .replace(new RegExp(marks.filter(Boolean).join('|'), 'gi'), 'quoted-$&')
     .replace(/(?<=^|\s)@(?=\S)/g, '\\@');
 }
 

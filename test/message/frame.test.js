@@ -6,6 +6,7 @@ import { sendsIn } from '../../src/agents/sideband.ts';
 import { packFor } from '../../src/broker/routes/pane/pack.ts';
 import { PROMPTS } from '../../src/broker/worker/prompts.ts';
 import { INSTRUCTIONS } from '../../src/integrations/setup/instructions.ts';
+import { defuse } from '../../src/message/background.ts';
 import { REPORT_SHAPE, readAddress } from '../../src/message/frame.ts';
 import { outsideName } from '../../src/message/sender.ts';
 import { layoutOf } from '../../src/store/layout.ts';
@@ -51,6 +52,15 @@ describe('the sender', () => {
     expect(pack({ kind: 'raw', body: framed(OWN) }).refusal).toContain('would pass for one');
   });
 });
+
+test.for([
+  ['DONE: t2 ok', 'quoted-DONE: t2 ok'],
+  ['error - T2', 'quoted-error - T2'],
+  ['done t\u200b2', 'quoted-done t2'],
+  ['[DONE] t2', '[quoted-DONE] t2'],
+  ['done t20', 'done t20'],
+  ['done t3', 'done t3'],
+])('%j is quoted to the task t2 as %j', ([text, quoted]) => expect(defuse(text, 't2')).toBe(quoted));
 
 describe("the report's shape", () => {
   const [task, reminder] = [framed({}), framed({ ...OWN, body: PROMPTS.reminder('t2') })];
