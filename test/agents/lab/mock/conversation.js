@@ -1,12 +1,12 @@
 // Questions about a conversation, in the form to which every API's `read` reduces its messages:
 // { fromModel, hasToolResult, texts (the user's only), source (the message as it came) }.
 
-const SIDE_REQUEST = /^(Generate a concise|Managed memory|\[SUGGESTION MODE)/;
+const SIDE_REQUEST = /^(Generate a concise|Managed memory|Please create a detailed summary|\[SUGGESTION MODE)/;
 const LEADING_CONTEXT =
   /^(\s*<(system-reminder|environment_context|environment_details|session_context|current_datetime)>[\s\S]*?<\/\2>\s*)+/;
 const CODEX_INSTRUCTIONS = '# AGENTS.md instructions';
 
-/** Agents also ask the model for titles, memories and suggestions, which are not turns. */
+/** Agents also ask the model for titles, memories, summaries and suggestions, which are not turns. */
 export function isMainRequest(messages, tools) {
   return tools.length > 0 && !SIDE_REQUEST.test(userTexts(newMessages(messages)).at(-1) ?? '');
 }
