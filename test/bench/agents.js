@@ -7,18 +7,19 @@ import { say, startRig } from '../agents/rig.js';
 import { until } from '../support/until.js';
 
 const TASKS = 100;
-const TRIALS = 40;
+const TRIALS = 21;
+const LIMIT_MS = 100;
 /** Between paste and Enter. By hand, the least of these is used at which the text arrives five times in five. */
 const GAPS_MS = [0, 10, 20, 30, 40, 50, 60, 70, 80, 100, 150];
 const DONE = say('[DONE] {id} ok');
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(AGENTS);
 installAgents(names);
-console.log('agent     done  once and whole  seconds  gap by hand  by hand  swarmq  added (medians, ms)');
+console.log('agent     done  once and whole  seconds  gap by hand  by hand  added  after a typed turn (medians, ms)');
 for (const name of names) {
   const rig = await startRig(name, { surroundings: { detached: true } });
   try {
-    const { gap, hand, ours } = await timeDelivery(rig);
+    const { gap, hand, afterOwn, afterTyped } = await timeDelivery(rig);
     const { done, whole, seconds } = await runInARow(rig);
     const cells = [
       [done, 5],
@@ -26,11 +27,11 @@ for (const name of names) {
       [seconds, 8],
       [gap, 12],
       [hand, 8],
-      [ours, 7],
-      [ours - hand, 6],
+      [afterOwn - hand, 6],
+      [afterTyped - hand, 19],
     ];
     console.log(name.padEnd(8), ...cells.map(([value, width]) => `${value}`.padStart(width)));
-    if (done < TASKS || whole < TASKS || ours - hand > 100) process.exitCode = 1;
+    if (done < TASKS || whole < TASKS || Math.max(afterOwn, afterTyped) - hand > LIMIT_MS) process.exitCode = 1;
   } finally {
     await rig.stop();
   }
@@ -46,7 +47,9 @@ async function runInARow({ project, lab }) {
   const prompts = lab.prompts();
   const isWhole = (body, index) => {
     const found = prompts.filter((prompt) => prompt.includes(`Job <${index}>`));
-    return found.length === 1 && found[0].includes(body) && found[0].split('[TASK]').length === 2;
+    const isRight = found.length === 1 && found[0].includes(body) && found[0].split('[TASK]').length === 2;
+    if (!isRight) console.error(`Job ${index} reached the model as`, found);
+    return isRight;
   };
   return {
     done: bodies.filter((_, index) => project.read('outbox/w', `job${index}.done`) === 'ok\n').length,
@@ -108,15 +111,13 @@ async function timeDelivery(rig) {
   }
   const gap = await least(GAPS_MS);
 
-  const arms = [bySwarmq, byHand(gap)].map((send) => ({ send, times: [] }));
+  // A screen that changed while swarmq was not looking must stand still first, so the turn before matters.
+  const arms = [byHand(gap), bySwarmq, bySwarmq].map((send) => ({ send, times: [] }));
   for (let index = 0; index < TRIALS; index++) {
-    for (const { send, times } of index % 2 ? arms : arms.toReversed()) times.push(await trial(send));
+    for (const { send, times } of arms) times.push(await trial(send));
   }
   const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-  const [ours, hand] = arms.map(({ times }) => times);
-  return {
-    gap,
-    hand: median(hand.filter(Boolean)),
-    ours: median(ours.map((time) => time ?? Number.POSITIVE_INFINITY)),
-  };
+  const [hand, ...ours] = arms.map(({ times }) => times);
+  const [afterTyped, afterOwn] = ours.map((times) => median(times.map((time) => time ?? Number.POSITIVE_INFINITY)));
+  return { gap, hand: median(hand.filter(Boolean)), afterOwn, afterTyped };
 }
