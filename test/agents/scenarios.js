@@ -102,6 +102,16 @@ export const SCENARIOS = {
     expect(await rig.project.reaches(task, 'done')).toBe('At last\n');
   },
 
+  async 'a result that wraps at the foot of a full screen is whole'(rig) {
+    await rig.project.reaches(await rig.enqueue(`Fill it ${say(`${lines(40, '\nr')}\n\n[DONE] {id} Full`)}`), 'done');
+    const words = Array.from({ length: 90 }, (_, index) => `w${index ** 2}`);
+    const text = await rig.project.reaches(
+      await rig.enqueue(`Wrap it ${say(`[DONE] {id} ${words.join(' ')}`)}`),
+      'done',
+    );
+    expect(text.trim().split(/\s+/)).toEqual(words);
+  },
+
   async 'the result is exact with hooks, and as drawn without'(rig) {
     const task = await rig.enqueue(`Be exact ${say('[DONE] {id} It is **bold**\n\nand more')}`);
     const text = await rig.project.reaches(task, 'done');

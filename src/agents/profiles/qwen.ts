@@ -81,6 +81,8 @@ export const qwen: ProfileData = {
     error: `(?<=^ {2}✕.? )${PARAGRAPH}`,
     // A refused tool gets a dash, and no notice. A list in a reply starts further in.
     stopped: raw`^ {2}(●.? Request cancelled|- \S)`,
+    // On a full screen, it scrolls to the end of a reply up to 1.5 s after it looks idle.
+    lag_ms: 2000,
   },
   interrupt: { keys: ['Escape'], erase: ['C-c'] },
   // The last row says this for every tool that asks. The options serve where that row is turned off.
