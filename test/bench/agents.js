@@ -69,7 +69,8 @@ async function timeDelivery(rig) {
     const word = `Trial<${serial++}>`;
     const start = await send(word);
     await sleep(300);
-    const at = await until(() => arrival(word), undefined, frame ? 2500 : 20_000).catch(() => undefined);
+    const patienceMs = send === bySwarmq ? 20_000 : 2500;
+    const at = await until(() => arrival(word), undefined, patienceMs).catch(() => undefined);
     // A swallowed Enter leaves the text in the box. A lost paste leaves nothing.
     if (!at && (await rig.peek()).state === 'draft') agent.keys('Enter');
     await sleep(300);
