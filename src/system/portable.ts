@@ -4,6 +4,7 @@ import type { Platform } from './platform.ts';
 import { ps, psRow, splitArguments } from './ps.ts';
 import { isPidTaken } from './signals.ts';
 import { writersByLsof } from './writers-by-lsof.ts';
+import { isKnownZombie } from './zombies.ts';
 
 /** A pid is not used twice in so short a time. */
 const START_LIFE_MS = 1000;
@@ -48,7 +49,7 @@ export const portable: Platform = {
     return ownStart ?? undefined;
   },
 
-  isRunning: isPidTaken,
+  isRunning: (pid) => isPidTaken(pid) && !isKnownZombie(pid),
 
   pidSpace,
 

@@ -102,6 +102,21 @@ test('a ps that ends halfway through its answer loses no worker and no task', as
   expect(world.read('store/events.jsonl')).not.toContain('"lost"');
 });
 
+test('an idle agent that has exited is lost, though its parent has not reaped it', async ({ world, mac: _ }) => {
+  const agent = world.fake('w', {});
+  // tmux would wake the pane's own process, so the parent that is stopped is one below that.
+  const parent = [...SHELLS.bash, '-mc', 'echo $$ >parent; "$@"; :', 'parent'];
+  const pane = world.open(['sh', '-c', '"$@"; :', 'sh', ...parent, ...agent.command]);
+  await until(agent.isReady);
+  await world.enlist('w', { pane, ...agent }, { agent: 'claude' });
+  await world.watch();
+  await world.complete('w', 'Work');
+  process.kill(Number(world.read('../parent')), 'SIGSTOP');
+  world.keys(pane, 'C-d');
+  // The look that is made in any case comes after a minute or more.
+  await expect.poll(() => world.read('store/events.jsonl'), { timeout: 40_000 }).toContain('"lost"');
+});
+
 test('an agent under a path with spaces is detected', async ({ world, mac: _ }) => {
   const [agent, script] = [world.fake('w', {}), join(world.folder, 'Application Support/my  tools/claude')];
   world.write(script, `require(${JSON.stringify(program('agent.cjs'))});`);

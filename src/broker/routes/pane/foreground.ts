@@ -2,6 +2,7 @@
 import { type Program, programOf } from '../../../agents/program.ts';
 import { SwarmqError } from '../../../message/errors.ts';
 import { system } from '../../../system/index.ts';
+import { isPidTaken } from '../../../system/signals.ts';
 import type { Pane } from '../../../tmux/panes.ts';
 
 const RECENT_MS = 2000;
@@ -29,6 +30,6 @@ export class RecentForeground {
     const last = this.#last;
     if (last?.pid !== pid || performance.now() - last.at > RECENT_MS) return undefined;
     const first = last.programs[0]?.pid;
-    return first && system.isRunning(first) ? last.programs : undefined;
+    return first && isPidTaken(first) ? last.programs : undefined;
   }
 }
