@@ -60,9 +60,10 @@ export class Intake {
   }
 
   /** Whether a file that came before a message, or was found with it, is about to be picked up. `taker` is to get it. */
-  holds(taker: string, { worker, arrived, kind, now }: Waiting): boolean {
+  holds(taker: string, { worker, arrived, kind, now, drop }: Waiting): boolean {
     if (this.#inBatch.has(taker) || this.#inBatch.has(worker)) return true;
-    if (now || kind === 'reply') return false;
+    // Only the first reply to a question counts, so reply files must keep their order too.
+    if (now || (kind === 'reply' && !drop)) return false;
     return [...(this.#settling.get(worker)?.values() ?? [])].some((from) => from <= arrived);
   }
 

@@ -77,6 +77,18 @@ test('a file with kind: reply answers the question that was open when it came, a
   expect(agent.submitted().slice(1)).toEqual([expect.stringMatching(/^\[REPLY\] \w+ This one\s+\(From .*task job/)]);
 });
 
+test('of two replies by file the first answers, though the second is ready sooner', async ({ world }) => {
+  const agent = await world.agent('w', { reply: '[HELP] {id} First?', followUp: '[HELP] {id} Second?' });
+  await world.watchWarm();
+  await world.run('enqueue', 'w', 'Work', '--id', 'job', '--wait');
+  // A file that is written in place has to settle, and one that is renamed into place does not.
+  dropReply(world, 'w/a', 'This one');
+  world.drop('w', 'b.md', '---\nkind: reply\n---\nToo late');
+  await until(() => world.read('outbox/w/job.help') === 'Second?\n');
+  expect(agent.submitted().slice(1)).toEqual([expect.stringContaining('This one')]);
+  await world.reaches('w/b', 'cancelled');
+});
+
 test('a reply by file picks no option, and is rejected where it can answer nothing', async ({ world }) => {
   const [agent] = await Promise.all([world.agent('w', { dialog: true, flags: ['--pool', 'crew'] }), world.shell('sh')]);
   await world.watchWarm();
