@@ -1,5 +1,5 @@
 // A signal reaches a zombie too, and tmux can leave one unreaped. Without /proc only `ps` tells, which costs a process.
-// So one `ps` now and then covers all the pids that were asked about since the last, and nobody waits for it.
+// So the pids are collected, and one `ps` checks them all in the background every few seconds.
 import { ps } from './ps.ts';
 
 const CHECK_MS = 5000;

@@ -104,7 +104,7 @@ test('a ps that ends halfway through its answer loses no worker and no task', as
 
 test('an idle agent that has exited is lost, though its parent has not reaped it', async ({ world, mac: _ }) => {
   const agent = world.fake('w', {});
-  // tmux would wake the pane's own process, so the parent that is stopped is one below that.
+  // tmux sends SIGCONT to a pane's first process when that stops, so the shell that is stopped runs inside another.
   const parent = [...SHELLS.bash, '-mc', 'echo $$ >parent; "$@"; :', 'parent'];
   const pane = world.open(['sh', '-c', '"$@"; :', 'sh', ...parent, ...agent.command]);
   await until(agent.isReady);
@@ -113,7 +113,7 @@ test('an idle agent that has exited is lost, though its parent has not reaped it
   await world.complete('w', 'Work');
   process.kill(Number(world.read('../parent')), 'SIGSTOP');
   world.keys(pane, 'C-d');
-  // The look that is made in any case comes after a minute or more.
+  // Under a minute, so that the watcher's periodic read of idle panes cannot make this pass.
   await expect.poll(() => world.read('store/events.jsonl'), { timeout: 40_000 }).toContain('"lost"');
 });
 

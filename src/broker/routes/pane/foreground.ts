@@ -30,6 +30,7 @@ export class RecentForeground {
     const last = this.#last;
     if (last?.pid !== pid || performance.now() - last.at > RECENT_MS) return undefined;
     const first = last.programs[0]?.pid;
+    // `system.isRunning` can start a `ps`, which is the cost that this class saves.
     return first && isPidTaken(first) ? last.programs : undefined;
   }
 }
