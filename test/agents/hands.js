@@ -58,7 +58,7 @@ export const HANDS = {
     hidesSubagents: true,
     allowsReport: true,
     needsPermission: '~escalate=1',
-    review: { dialog: /Hooks need review/, option: 2 },
+    review: { dialog: /Hooks need review/, option: 2, saving: /Trusting hooks/ },
     trusts: /› 1\./,
     trustsWorktrees: true,
     unattended: {

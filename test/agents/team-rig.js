@@ -92,8 +92,9 @@ function helpers({ lab, project, socket, workers }) {
     const [{ trustDialog } = {}, { trusts, review, grant } = {}] = [AGENTS[agentOf(name)], HANDS[agentOf(name)]];
     function nextKey() {
       const screen = screenOf(pane);
-      const { option } = [review, grant].find((each) => each?.dialog.test(screen)) ?? {};
-      if (option) return screen.includes(`› ${option}.`) ? 'Enter' : `${option}`;
+      const { option, saving } = [review, grant].find((each) => each?.dialog.test(screen)) ?? {};
+      // A dialog that is saving the answer shows no numbers, but its option has been selected.
+      if (option) return screen.includes(`› ${option}.`) || saving?.test(screen) ? 'Enter' : `${option}`;
       if (trustDialog?.test(screen)) return trusts.test(screen) ? 'Enter' : 'Down';
     }
     await until(async () => {
